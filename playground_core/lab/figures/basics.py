@@ -41,7 +41,7 @@ def line(
     **more: Any,
 ) -> Spec:
     style = {"color": colour, "width": width, "dash": dash}
-    return _trace(xs, ys, name, 5) | {"mode": "lines", "line": style} | more
+    return _trace(xs, ys, name) | {"mode": "lines", "line": style} | more
 
 
 def markers(
@@ -55,14 +55,14 @@ def markers(
 ) -> Spec:
     edge = {"color": more.pop("edge", PAPER), "width": more.pop("edge_width", 1)}
     marker = {"color": colour, "symbol": symbol, "size": size, "line": edge}
-    return _trace(xs, ys, name, 5) | {"mode": "markers", "marker": marker} | more
+    return _trace(xs, ys, name) | {"mode": "markers", "marker": marker} | more
 
 
-def _trace(xs: Any, ys: Any, name: str, digits: int) -> Spec:
+def _trace(xs: Any, ys: Any, name: str) -> Spec:
     return {
         "type": "scatter",
-        "x": numbers(xs, digits),
-        "y": numbers(ys, digits),
+        "x": numbers(xs, 5),
+        "y": numbers(ys, 5),
         "name": plot_text(name, 32),
         "showlegend": bool(name),
         "hoverinfo": "skip",
@@ -73,6 +73,10 @@ def xy(points: Any) -> tuple[Floats, Floats]:
     """The two coordinates of one point, or of several."""
     points = np.reshape(points, (-1, 2))
     return points[:, 0], points[:, 1]
+
+
+def points_of(trace: Spec) -> Floats:
+    return np.array([trace["x"], trace["y"]], dtype=float).T
 
 
 def joined(pieces: Iterable[Floats]) -> tuple[Floats, Floats]:

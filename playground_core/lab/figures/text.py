@@ -3,7 +3,7 @@
 import html
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from playground_core.explanation.calculation import cell_text
@@ -38,7 +38,11 @@ def escape(content: Any) -> Html:
 
 def tag(name: str, *content: Any, **attributes: str) -> Html:
     listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
-    return Html(f"<{name}{listed}>{''.join(map(escape, content))}</{name}>")
+    return Html(f"<{name}{listed}>{joined(*content)}</{name}>")
+
+
+def joined(*content: Any) -> Html:
+    return Html("".join(map(escape, content)))
 
 
 def with_maths(words: str) -> Html:
@@ -52,7 +56,7 @@ def with_maths(words: str) -> Html:
         else:
             parts.append(found[0] if latex else "$")
         end = found.end()
-    return Html("".join(map(escape, [*parts, words[end:]])))
+    return joined(*parts, words[end:])
 
 
 def plot_text(content: Any, longest: int = 60) -> str:
@@ -107,15 +111,22 @@ def score_range(metric: Metric, low: float, high: float) -> str:
 
 def class_label(index: int, name: Any) -> Html:
     mark = tag("i", style(index).glyph, class_="pg-mark", style=f"color:{style(index).colour}")
-    return Html(mark + escape(name))
+    return joined(mark, name)
 
 
-def paragraph(*content: Any) -> Html:
-    return tag("p", *content, class_="pg-text")
+def paragraph(*sentences: str | None, kind: str = "pg-text") -> Html:
+    """The sentences that are not empty, with spaces between them. With none, it is empty too."""
+    words = Html(" ".join(map(escape, filter(None, sentences))))
+    return words and tag("p", words, class_=kind)
 
 
-def note(*content: Any) -> Html:
-    return tag("p", *content, class_="pg-note")
+def note(*sentences: str | None) -> Html:
+    return paragraph(*sentences, kind="pg-note")
+
+
+def first_few(limit: int, total: int, things: str) -> str:
+    """Says that a list was cut short at `limit`, if it was."""
+    return f"The first {limit} of {total:,} {things} are shown." if total > limit else ""
 
 
 def calculation(*content: Any, **attributes: str) -> Html:
@@ -149,9 +160,8 @@ def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Htm
     return tag("dl", *(entry(*item) for item in items), class_="pg-scores")
 
 
-def table(
-    columns: Mapping[str, Sequence[Any]], marked: Collection[int] = (), kind: str = ""
-) -> Html:
+def table(columns: Mapping[Any, Any], marked: Collection[int] = (), kind: str = "") -> Html:
+    """`columns` has the cells under each heading, and `marked` the rows to highlight."""
     texts = [
         [cell if isinstance(cell, str) else cell_text(cell) for cell in cells]
         for cells in columns.values()
@@ -163,11 +173,18 @@ def table(
         [f'<td class="{side}">{escape(cell)}</td>' for cell in column]
         for column, side in zip(texts, aligned, strict=True)
     ]
-    rows = [
+    return table_of_cells(head, zip(*cells, strict=True), marked, kind)
+
+
+def table_of_cells(
+    head: Iterable[Html], rows: Iterable[Iterable[str]], marked: Collection[int], kind: str
+) -> Html:
+    """A table whose cells are already markup."""
+    lines = (
         tag("tr", Html("".join(row)), class_="marked" if index in marked else "")
-        for index, row in enumerate(zip(*cells, strict=True))
-    ]
-    body = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *rows))
+        for index, row in enumerate(rows)
+    )
+    body = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *lines))
     return tag("div", body, class_=f"pg-table {kind}", tabindex="0")
 
 

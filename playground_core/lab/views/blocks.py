@@ -117,14 +117,17 @@ def form(*fields: Spec | None) -> Form:
     return Form([field for field in fields if field])
 
 
+def step_heading(index: int, step: Step) -> Blocks:
+    yield text.title(f"{index + 1}. {step.title}")
+    if step.formula:
+        yield Formula(step.formula)
+
+
 def explanation_steps(steps: Iterable[Step]) -> Blocks:
-    for number, step in enumerate(steps, 1):
-        yield text.stack(text.title(f"{number}. {step.title}"))
-        if step.formula:
-            yield Formula(step.formula)
-        lines = [text.calculation(line) for line in step.lines]
-        remark = text.note(step.remark) if step.remark else None
-        yield text.stack(text.table(step.table) if step.table else None, *lines, remark)
+    for index, step in enumerate(steps):
+        yield from step_heading(index, step)
+        table = text.table(step.table) if step.table else None
+        yield text.stack(table, *map(text.calculation, step.lines), text.note(step.remark))
 
 
 def until_refused(blocks: Blocks, tone: str = "warning") -> Blocks:

@@ -5,7 +5,7 @@ import numpy as np
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, count_slider
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, line, numbers
+from playground_core.lab.figures.basics import Spec, numbers
 from playground_core.lab.figures.diagrams import charts, score_curves
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import forms
@@ -39,7 +39,7 @@ def blocks(context: Context, is_positive: Bools, probabilities: Floats, name: st
     (n_bins, bins_field), (strategy, strategy_field) = map(context.option, (slider, _STRATEGY))
     bins = binned(is_positive, probabilities, n_bins, strategy)
     brier = show(brier_score(is_positive, probabilities))
-    yield text.stack(text.scores(("Brier score", brier, True)))
+    yield text.scores(("Brier score", brier, True))
     summary = f"The calibration curve, with a Brier score of {brier}."
     yield Box("square", [Chart("calibration", _figure(bins), summary, 250)])
     yield form(forms.row(bins_field, strategy_field))
@@ -50,14 +50,12 @@ def blocks(context: Context, is_positive: Bools, probabilities: Floats, name: st
         "predicted": [show(round(mean, 4)) for mean in bins.predicted],
         "observed": bins.observed.tolist(),
     }
-    yield text.stack(
-        text.table(columns),
-        text.note(
-            f"Each point compares a bin's mean probability of “{name}” with the share of its rows "
-            "in that class. Well-calibrated points lie on the diagonal, within their bars, which "
-            "are 95% intervals for independent rows. The Brier score is the mean of (p − y)², "
-            "where y is 1 or 0, and lower is better."
-        ),
+    yield text.table(columns)
+    yield text.note(
+        f"Each point compares a bin's mean probability of “{name}” with the share of its rows "
+        "in that class. Well-calibrated points lie on the diagonal, within their bars, which "
+        "are 95% intervals for independent rows. The Brier score is the mean of (p − y)², "
+        "where y is 1 or 0, and lower is better."
     )
 
 
@@ -71,7 +69,7 @@ def _wilson(shares: Floats, counts: Floats) -> tuple[Floats, Floats]:
 
 def _figure(bins: Bins) -> Spec:
     lows, highs = _wilson(bins.observed, bins.counts.astype(float))
-    curve = line(bins.predicted, bins.observed, ACCENT, mode="lines+markers", **charts.HOVER)
+    curve = charts.curve(bins.predicted, bins.observed, mode="lines+markers")
     curve["error_y"] = {
         "array": numbers(highs - bins.observed),
         "arrayminus": numbers(bins.observed - lows),

@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from playground_core.lab.catalogue.controls import Control
+import numpy as np
+
+from playground_core.explanation.phrases import shorten
+from playground_core.lab.catalogue.controls import Choice, Control
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.fit.balancing import fit_prefixes
@@ -63,6 +66,12 @@ class Context:
     @cached_property
     def table(self) -> Table:
         return self.tables.table(self.state.recipe)
+
+    @cached_property
+    def table_if_any(self) -> Table | None:
+        with suppress(Refusal):  # The page says why.
+            return self.table
+        return None
 
     @cached_property
     def cache(self) -> Cache:
@@ -147,6 +156,16 @@ class Context:
         value = self.chosen(control)
         return value, forms.field(control, value, **looks)
 
+    def menu(
+        self, key: str, label: str, help: str, options: Iterable, default: Any = None, **looks: Any
+    ) -> tuple[Any, Spec]:
+        """`option` for a menu of names, or of values with their labels. The first is the usual."""
+        named = options if isinstance(options, Mapping) else {name: name for name in options}
+        labels = {value: shorten(name, 60) for value, name in named.items()}
+        default = next(iter(labels)) if default is None else default
+        control = Choice(key, label, help, default, options=labels)
+        return self.option(control, **{"kind": "select"} | looks)
+
     def setting(self, key: str, **looks: Any) -> Spec:
         return forms.field(self.recipe.controls[key], self.recipe[key], **looks)
 
@@ -180,6 +199,13 @@ class FitContext(Context):
     def threshold(self) -> float | None:
         """The decision threshold, if there are two classes and the user has moved it."""
         return self.scoring.threshold if self.dataset.task == "classify" else None
+
+    @property
+    def log_odds(self) -> float:
+        """The second class's log-odds on the decision boundary, which may be infinite."""
+        chance = np.float64(0.5 if self.threshold is None else self.threshold)
+        with np.errstate(divide="ignore"):
+            return float(np.log(chance / (1 - chance))) * (1 if self.fit.positive_at else -1)
 
     @cached_property
     def scoring(self) -> Scoring:

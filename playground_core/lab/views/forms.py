@@ -62,6 +62,11 @@ def choice(
     return {"kind": kind, "key": key, "label": label, "options": listed, "value": value, **extra}
 
 
+def text_box(key: str, label: str, value: str, event: events.Entered, **looks: Any) -> Spec:
+    """A box that sends `event` with what is typed in it."""
+    return {"kind": "text", "key": key, "label": label, "value": value, **looks, **sends(event)}
+
+
 def menu_options(names: Iterable[str], blank: str = "") -> list[list[str]]:
     """A menu's options for these names. With a `blank` label, the first option is none of them."""
     options = [[name, shorten(name, 60)] for name in names]
@@ -114,8 +119,8 @@ def row(*children: Spec | None) -> Spec | None:
     return _group("row", "", children)
 
 
-def fold(label: str, *children: Spec | None) -> Spec | None:
-    return _group("fold", label, children)
+def fold(label: str, *children: Spec | None, **looks: Any) -> Spec | None:
+    return _group("fold", label, children, **looks)
 
 
 def stack(label: str, *children: Spec | None) -> Spec | None:
@@ -126,6 +131,6 @@ def columns(*children: Spec | None) -> Spec | None:
     return _group("columns", "", children)
 
 
-def _group(kind: str, label: str, children: Iterable[Spec | None]) -> Spec | None:
+def _group(kind: str, label: str, children: Iterable[Spec | None], **looks: Any) -> Spec | None:
     present = [child for child in children if child]
-    return {"kind": kind, "label": label, "children": present} if present else None
+    return {"kind": kind, "label": label, "children": present, **looks} if present else None

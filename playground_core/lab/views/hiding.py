@@ -97,13 +97,18 @@ def hides_panel(context: Context, id: str) -> bool:
 
 
 def stand_in() -> Blocks:
-    yield text.stack(
-        text.notice("This would show the answer, so it is hidden until Reveal.", "info")
-    )
+    yield text.notice("This would show the answer, so it is hidden until Reveal.", "info")
 
 
 def reveal(context: Context) -> Blocks:
-    if names := context.state.withheld:
+    """The Reveal button. A misspelt name in `hide` leaves an answer in view, so it is warned of."""
+    names = context.state.withheld
+    if unknown := [text.shorten(name, 40) for name in names if name not in _declared]:
+        yield text.notice(
+            f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the ids of "
+            "panels."
+        )
+    if names:
         what = [f"the {name}" for name in PARTS if name in names]
         if set(names) - set(PARTS):
             what.append("anything that shows the answer")
@@ -111,15 +116,3 @@ def reveal(context: Context) -> Blocks:
         key = "PageDown" if context.state.is_presenting else None
         button = forms.button("Reveal", events.Reveal(), primary=True, shortcut=key)
         yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
-
-
-def misspelt(context: Context) -> Blocks:
-    """Warns of unknown names in `hide`, since a misspelt one leaves the answer in view."""
-    names = context.state.withheld
-    if unknown := [text.shorten(name, 40) for name in names if name not in _declared]:
-        yield text.stack(
-            text.notice(
-                f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the "
-                "ids of panels."
-            )
-        )

@@ -37,12 +37,10 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
         yield form(_next_steps(context, state.refused))
     if omitted := link.fit_query(recipe)[1]:
         what = listed(recipe.controls[key].label.lower() for key in omitted)
-        yield text.stack(
-            text.notice(
-                f"Too large for a link: the {what}. This tab keeps everything, but others need a "
-                "saved file.",
-                "info",
-            )
+        yield text.notice(
+            f"Too large for a link: the {what}. This tab keeps everything, but others need a "
+            "saved file.",
+            "info",
         )
         yield form(forms.row(*saving.fields(context)))
 

@@ -79,11 +79,10 @@ def _result(context: FitContext) -> Blocks:
     yield from messages.risks(context)
     weak = captions.weak_clusters(context)
     meaning = _about_clusters if context.dataset.task == "cluster" else _about_scores
-    yield text.stack(
-        text.notice(weak) if weak else None,
-        text.scores(*captions.headline(context), ranges=captions.ranges(context)),
-        text.paragraph(text.tag("b", _verdict(context)), " ", sentences(*meaning(context))),
-    )
+    if weak:
+        yield text.notice(weak)
+    yield text.scores(*captions.headline(context), ranges=captions.ranges(context))
+    yield text.paragraph(text.tag("b", _verdict(context)), *meaning(context))
 
 
 def _verdict(context: FitContext) -> str:
@@ -141,7 +140,7 @@ def _picture(context: FitContext) -> Blocks:
         key = ["" if context.dataset.is_text else "Each point is a row."]
         if chart.figure["layout"].get("images") and context.dataset.task != "cluster":
             key.append("The shading is the model's prediction for a row at that place.")
-        yield text.note(sentences(*key, *captions.about_the_plot(context)))
+        yield text.note(*key, *captions.about_the_plot(context))
     else:
         yield text.note(_HIDDEN)
 
@@ -161,7 +160,7 @@ def _data(context: FitContext) -> Blocks:
         "Model": f"{model_in_words(context)}. {recipe.entry.about.definition}",
         "Source": recipe.source.credit and f"{recipe.source.credit}.",
     }
-    lines = (text.paragraph(text.tag("b", f"{k}: "), fact) for k, fact in facts.items() if fact)
+    lines = (text.paragraph(text.tag("b", f"{k}:"), fact) for k, fact in facts.items() if fact)
     yield _section("The data and the model", *lines)
 
 
@@ -243,7 +242,7 @@ def _source(context: FitContext) -> Blocks:
         opening = text.tag("a", "Open this experiment in Classical ML Playground", href=address)
         way = text.stack(text.paragraph(opening), text.details("The link as text", address))
     else:
-        words = "To open this experiment, add this to the address of Classical ML Playground: "
+        words = "To open this experiment, add this to the address of Classical ML Playground:"
         way = text.note(words, text.tag("span", address, class_="pg-link"))
     privacy = (
         "This report holds the file's rows only as its plots show them. Beside them it has only "

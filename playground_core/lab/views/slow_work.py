@@ -57,4 +57,4 @@ def until_postponed(region: Callable[[], Blocks]) -> Blocks:
         yield way_to_continue("You stopped this before it was finished.")
         yield from stopped.work.preview()
     except Postponed:
-        yield text.stack(text.note("This updates when you let go."))
+        yield text.note("This updates when you let go.")

@@ -50,7 +50,6 @@ def screen(context: Context) -> Screen:
     def plot() -> Blocks:
         yield from messages.show(context, problem)
         yield from messages.risks(context)
-        yield from hiding.misspelt(context)
         yield from hiding.reveal(context)
         if dataset is not None and (result := fitted()) is not None and _has_plot(result):
             if isinstance(result, Refusal) and str(result) == _STOPPED:

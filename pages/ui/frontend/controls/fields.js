@@ -120,7 +120,7 @@ function optionsField(spec) {
     const picture = extra.image ? element("img", { src: extra.image, alt: "" }) : null;
     const mark = extra.mark ? element("i", { style: `color:${extra.colour}`, "aria-hidden": "true" }, extra.mark) : null;
     const detail = extra.detail ? element("small", {}, extra.detail) : null;
-    return element("label", { title: extra.title }, input, picture, mark, element("span", {}, label), detail);
+    return element("label", {}, input, picture, mark, element("span", {}, label), detail);
   });
   const role = many ? "group" : "radiogroup";
   const group = element("div", { class: "options", role, "aria-labelledby": `${id}-name`, ...described(spec, id) }, ...options);

@@ -24,7 +24,6 @@ const LENGTHS = [
   [/^colorbar$/, ["thickness"]],
   [/^title$/, ["standoff"]],
   [/^[xy]axis\d*$/, ["ticklabelstandoff"]],
-  [/^annotations$/, ["arrowwidth", "ax", "ay", "xshift", "yshift"]],
 ];
 
 function grow(part, name, size) {

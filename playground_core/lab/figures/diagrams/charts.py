@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.catalogue.metrics import Metric
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures.basics import (
     Spec,
     axis,
@@ -14,10 +15,11 @@ from playground_core.lab.figures.basics import (
     line,
     markers,
     numbers,
+    xy,
 )
-from playground_core.lab.figures.palette import ACCENT, INK, MUTED
+from playground_core.lab.figures.palette import ACCENT, INK, MUTED, style
 from playground_core.lab.figures.text import plot_text
-from playground_core.validation.checks import Floats
+from playground_core.validation.checks import Array, Floats, Ints
 
 # The held-out score comes first, and is solid. The training score is grey and dashed.
 _LOOKS = ((ACCENT, "solid"), (MUTED, "dash"), (INK, "dot"))
@@ -25,12 +27,22 @@ PERCENT = {"tickformat": ".0%", "hoverformat": ".1%"}
 HOVER: Spec = {"hoverinfo": "x+y"}
 
 
+def curve(xs: Any, ys: Any, colour: str = ACCENT, *look: Any, **more: Any) -> Spec:
+    """A `line` that shows its values. They are not rounded, as a log axis needs the small ones."""
+    return line([], [], colour, *look, x=numbers(xs), y=numbers(ys), **HOVER | more)
+
+
+def bar(xs: Any, ys: Any, colour: Any, name: str = "", **more: Any) -> Spec:
+    trace = {"type": "bar", "x": numbers(xs), "y": numbers(ys), "marker": {"color": colour}}
+    return trace | {"name": name, "showlegend": bool(name)} | HOVER | more
+
+
 def curves(
     xs: Any, series: Mapping[str, Any], across: Spec, up: Spec, *extra: Spec, **more: Any
 ) -> Spec:
     """A line chart whose first series is the main one. A lone series gets no legend."""
     traces = [
-        line(xs, ys, colour, 2.2, dash, name if len(series) > 1 else "", **HOVER)
+        curve(xs, ys, colour, 2.2, dash, name if len(series) > 1 else "")
         for (name, ys), (colour, dash) in zip(series.items(), _LOOKS, strict=False)
     ]
     return figure([*traces, *extra], across, up, **more)
@@ -57,6 +69,10 @@ def score_axis(metric: Metric, *heights: Any) -> Spec:
     return axis(metric.title, range=[min(-1.05, 3 * float(np.nanmax(heights[0]))), 1.05])
 
 
+def share_axis(title: str) -> Spec:
+    return axis(title, rangemode="tozero", **PERCENT)
+
+
 def loss_axis(name: str, losses: Any) -> Spec:
     losses = np.asarray(losses, dtype=float)
     steep = losses.min() > 0 and losses.max() > 200 * losses.min()
@@ -73,11 +89,6 @@ def whole_ticks(values: Any) -> Spec:
     return {"dtick": 1} if values.dtype.kind == "i" and np.ptp(values) < 6 else {}
 
 
-def exact(trace: Spec, xs: Any, ys: Any) -> Spec:
-    """The trace with unrounded points. On a log axis, rounding would turn small values into 0."""
-    return trace | {"x": numbers(xs), "y": numbers(ys)}
-
-
 def bars(
     labels: Sequence[Any],
     values: Any,
@@ -86,20 +97,32 @@ def bars(
     spread: Floats | None = None,
 ) -> Spec:
     """Horizontal bars, the first at the top."""
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": numbers(values),
-        "marker": {"color": colours},
-        "hovertext": [plot_text(label) for label in labels],
-        "hoverinfo": "x+text",
-        "showlegend": False,
-    }
+    hover = {"hovertext": [plot_text(label) for label in labels], "hoverinfo": "x+text"}
+    trace = bar(values, range(len(labels)), colours, orientation="h") | hover
     if spread is not None:
         trace["error_x"] = {"array": numbers(spread), "color": INK, "thickness": 1.2, "width": 3}
     rows = axis("", **categories(labels, 40), autorange="reversed", showgrid=False)
     rows["tickfont"] = {"color": INK}
     return figure([trace], axis(title, zeroline=True, zerolinecolor=MUTED), rows, bargap=0.3)
+
+
+def class_bars(fit: Fit, bins: Floats, y: Array, weights: Floats, width: float) -> list[Spec]:
+    """A histogram for each class. `bins` has the middle of each row's bin."""
+    traces = []
+    for label, code in zip(fit.labels, fit.colours, strict=True):
+        middles, place = np.unique(bins[y == label], return_inverse=True)
+        counts = np.bincount(place, weights[y == label]).round(2)
+        hover = {"hovertext": plot_text(label), "hoverinfo": "y+text"}
+        traces.append(bar(middles, counts, style(code).colour, width=width) | hover)
+    return traces
+
+
+def class_marks(places: Floats, codes: Ints, size: float, **look: Any) -> list[Spec]:
+    """The points in their classes' colours and shapes, which `codes` picks from the palette."""
+    return [
+        markers(*xy(places[codes == code]), *style(code)[:2], size, **look)
+        for code in np.unique(codes).tolist()
+    ]
 
 
 def bars_height(count: int) -> int:
@@ -145,12 +168,3 @@ def sheet(xs: Floats, ys: Floats, heights: Floats, **more: Any) -> Spec:
     grid = {"x": numbers(xs), "y": numbers(ys), "z": numbers(heights, 4)}
     plain = {"colorscale": [[0, "#8a91a0"], [1, "#8a91a0"]], "opacity": 0.55}
     return {"type": "surface", **grid, **plain, "showscale": False, "hoverinfo": "skip"} | more
-
-
-def exact_curves(
-    xs: Sequence[Any], series: dict[str, Any], across: Spec, up: Spec, **layout: Any
-) -> Spec:
-    """`curves`, with every digit of their points."""
-    chart = curves(xs, series, across, up, **layout)
-    pairs = zip(chart["data"], series.values(), strict=True)
-    return chart | {"data": [exact(trace, xs, ys) for trace, ys in pairs]}

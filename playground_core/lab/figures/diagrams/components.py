@@ -6,16 +6,7 @@ import numpy as np
 
 from playground_core.decomposition import PCA, component_name
 from playground_core.lab.experiment.fit.scene import Scene
-from playground_core.lab.figures.basics import (
-    Spec,
-    axis,
-    figure,
-    line,
-    markers,
-    numbers,
-    segments,
-    xy,
-)
+from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, segments, xy
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, PAPER, faded, style
 from playground_core.lab.figures.text import plot_text
@@ -31,17 +22,11 @@ _REACH, _ROOM = 0.7, 0.075
 def scree(pca: PCA, kept: int) -> Spec:
     shares = pca.explained_variance_ratio_[: max(MAX_BARS, kept)]
     places = np.arange(1, len(shares) + 1)
-
-    def bars(which: slice, colour: str, name: str) -> Spec:
-        spec = {"x": numbers(places[which]), "y": numbers(shares[which]), "name": name}
-        return spec | {"type": "bar", "marker": {"color": colour}, **charts.HOVER}
-
-    running = line(places, shares.cumsum(), INK, 1.8, name="running total", **charts.HOVER)
-    traces = [
-        bars(slice(kept), ACCENT, "kept"),
-        *([bars(slice(kept, None), "#9aa3b5", "dropped")] if kept < len(shares) else []),
-        running | {"mode": "lines+markers", "marker": {"size": 5, "color": INK}},
-    ]
+    traces = [charts.bar(places[:kept], shares[:kept], ACCENT, "kept")]
+    if kept < len(shares):
+        traces.append(charts.bar(places[kept:], shares[kept:], "#9aa3b5", "dropped"))
+    running = charts.curve(places, shares.cumsum(), INK, 1.8, name="running total")
+    traces.append(running | {"mode": "lines+markers", "marker": {"size": 5, "color": INK}})
     across = axis("Component", dtick=1 if len(shares) < 14 else 5, showgrid=False)
     up = axis("Share of the variance", range=[0, 1.04], **charts.PERCENT)
     return figure(traces, across, up, barmode="overlay")

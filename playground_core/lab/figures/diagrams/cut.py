@@ -15,13 +15,12 @@ from playground_core.lab.figures.basics import (
     figure,
     line,
     markers,
-    numbers,
     upright,
 )
+from playground_core.lab.figures.diagrams.charts import class_bars
 from playground_core.lab.figures.diagrams.tree import separated
 from playground_core.lab.figures.marks.node import parts_in, rows_in
 from playground_core.lab.figures.palette import INK, style
-from playground_core.lab.figures.text import plot_text
 from playground_core.trees.explain.nodes import Node
 from playground_core.validation.checks import Array, Bools, Floats
 from playground_core.validation.columns import find_missing
@@ -57,7 +56,7 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
     if node.counts is None:
         traces, up = _dots(places[known], y[known], edges, branches), axis(fit.names.target)
     else:
-        traces = _bars(fit, bins[known], y[known], parts[inside][known], width)
+        traces = class_bars(fit, bins[known], y[known], parts[inside][known], width)
         up = axis("Rows", tickformat=",~r")
     cuts = [upright(float(edge), dash="dash") for edge in edges[1:-1]]
     return figure(traces, across, up, shapes=cuts, barmode="stack")
@@ -72,17 +71,6 @@ def _by_branch(cells: Array, sides: Sequence[Bools]) -> tuple[list, list[float]]
         listed += [category for category, _ in found]
         edges.append(len(listed) - 0.5)
     return listed, edges
-
-
-def _bars(fit: Fit, bins: Floats, y: Array, parts: Floats, width: float) -> list[Spec]:
-    traces = []
-    for label, code in zip(fit.labels, fit.colours, strict=True):
-        middles, place = np.unique(bins[y == label], return_inverse=True)
-        counts = np.bincount(place, parts[y == label]).round(2)
-        bars = {"type": "bar", "x": numbers(middles), "y": numbers(counts), "width": width}
-        look = {"marker": {"color": style(code).colour}, "showlegend": False}
-        traces.append(bars | look | {"hovertext": plot_text(label), "hoverinfo": "y+text"})
-    return traces
 
 
 def _dots(places: Floats, y: Floats, edges: list[float], branches: Sequence[Node]) -> list[Spec]:

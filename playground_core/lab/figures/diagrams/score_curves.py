@@ -1,16 +1,19 @@
 """ROC and precision-recall curves, of one model or of several."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from playground_core import metrics
-from playground_core.lab.figures.basics import Spec, axis, figure, line
-from playground_core.lab.figures.palette import MUTED
+from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
+from playground_core.lab.figures.diagrams.charts import HOVER
+from playground_core.lab.figures.palette import ACCENT, DASHES, MUTED, style
 from playground_core.validation.checks import Bools, Floats
 
 _MAX_POINTS = 1000
+_ALONE = ACCENT, "circle-open", "solid"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +49,24 @@ def _thinned(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
     return xs[kept], ys[kept]
 
 
-def steps(curves: Curves, colour: str, dash: str = "solid") -> Spec:
-    """The precision-recall curve. Precision can't be interpolated, so it is drawn in steps."""
-    trace = line(*curves.precision_recall, colour, dash=dash)
-    trace["line"]["shape"] = "hv"
-    return trace
+def both_curves(truth: Bools, models: Mapping[Any, Curves]) -> tuple[list[Spec], list[Spec]]:
+    """The ROC and precision-recall traces. A compared model's key picks its style, unless None."""
+    # The precision of guessing is the share of positive rows.
+    roc, precision = [diagonal()], [line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")]
+    look: Spec = {"edge_width": 2, "cliponaxis": False, **HOVER}
+    for at, one in models.items():
+        colour, symbol, dash = _ALONE if at is None else (*style(at)[:2], DASHES[at])
+        steps = line(*one.precision_recall, colour, dash=dash)
+        steps["line"]["shape"] = "hv"  # Precision can't be interpolated.
+        places = [one.false_rate, one.recall], [one.recall, one.precision]
+        here, there = (markers(*xy(place), colour, symbol, 13, **look) for place in places)
+        roc += [line(*one.roc, colour, dash=dash), here]
+        precision += [steps, there]
+    return roc, precision
 
 
 def diagonal() -> Spec:
     return line([0, 1], [0, 1], MUTED, 1, "dot")
-
-
-def guessing(truth: Bools) -> Spec:
-    """The precision of guessing, which is the share of positive rows."""
-    return line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")
 
 
 def unit_square(traces: Sequence[Spec], across: str, up: str, title: str = "") -> Spec:

@@ -74,6 +74,12 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
     return replace(layer, under=under, over=over)
 
 
+def outline(fit: Fit, scene: Scene, threshold: float | None, count: int) -> Spec:
+    """Only the model's curve or decision boundary, from a grid of `count` lines each way."""
+    view = View(threshold, plain=True)
+    return model_layer(fit, scene, view, surface(fit, scene, count)).under[-1]
+
+
 def line_picture(fit: Fit, answers: Array, threshold: float | None) -> Image.Image:
     """The regions along one feature, two pixels high."""
     return class_picture(fit, np.stack([answers, answers]), threshold)[0]

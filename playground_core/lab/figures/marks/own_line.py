@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene
-from playground_core.lab.figures.basics import Spec, band, joined, line
+from playground_core.lab.figures.basics import Spec, band, joined, line, points_of, xy
 from playground_core.lab.figures.main_plot import curves, layers, regions
 from playground_core.lab.figures.main_plot.overlays import View, along_curve, curve_xs, within_reach
 from playground_core.lab.figures.palette import ACCENT, INK, faded
@@ -23,18 +23,11 @@ def named(layer: list[Spec]) -> list[Spec]:
 
 def fitted_line(fit: Fit, scene: Scene, threshold: float | None) -> list[Spec]:
     """The fitted line, dotted. A surface gets none: its contours would look like the user's."""
-    xs, ys, answers = layers.surface(fit, scene, _GRID)
     if scene.dataset.is_on_a_line:
-        traces = curves.general(fit, scene, View(threshold), answers).traces
-        pieces = [np.array([t["x"], t["y"]], dtype=float).T for t in traces if not t["name"]]
-        points = joined(pieces)
-    elif scene.is_curve:
-        points = xs, within_reach(scene, answers)
-    elif fit.dataset.task == "classify":
-        _, winners, leads = layers.class_picture(fit, answers, threshold)
-        if fit.entry.gives_probabilities:
-            leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
-        points = regions.boundary(xs, ys, winners, leads, soften=False)
+        traces = curves.general(fit, scene, View(threshold), layers.surface(fit, scene)[2]).traces
+        points = joined(points_of(trace) for trace in traces if not trace["name"])
+    elif scene.is_curve or fit.dataset.task == "classify":
+        points = xy(points_of(layers.outline(fit, scene, threshold, _GRID)))
     else:
         return []
     return [line(*points, ACCENT, 2.6, "dot", FITTED, legendrank=1460)]

@@ -69,7 +69,6 @@ def screen(context: Context) -> Screen:
             forms.row(tabs, *undo.buttons(context), presenting.way_out(context), forms.save_menu())
         )
         yield from messages.show(context, problem)
-        yield from hiding.misspelt(context)
         yield from hiding.reveal(context)
         yield PAUSE
         if hiding.hides_panel(context, opened):
@@ -105,6 +104,7 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         saving.class_fold(context, on_offer(recipe)),
         editor,
         saving.embed_fold(context),
+        open=bool(editor and editor["open"]),
     )
     return form(
         forms.heading("For every model"),
@@ -113,5 +113,5 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         forms.heading("Share"),
         forms.row(saving.copy_button(context), presenting.switch(context), slide),
         saving.link_caveat(context),
-        more and more | {"open": bool(editor and editor["open"])},
+        more,
     )

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.entry import Picture
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
@@ -24,6 +23,8 @@ from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
+_HELP = "One of the two models."
+
 
 def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     results = {
@@ -35,21 +36,20 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     if len(results) < 2:
         raise Refusal("Add at least two models that fit this data, under “Side by side”.")
     names = {slot: result.name for slot, result in results.items()}
-    controls = [
-        Choice(f"view.{dash}", f"{dash.title()} line", "One of the two models.", at, options=names)
-        for dash, at in zip(("solid", "dashed"), names, strict=False)
-    ]
-    yield form(forms.row(*(context.option(c, kind="select")[1] for c in controls)))
-    pair = [recipe.compared()[context.chosen(control)] for control in controls]
+    first, second, *_ = names
+    first, solid = context.menu("view.solid", "Solid line", _HELP, names, first)
+    second, dashed = context.menu("view.dashed", "Dashed line", _HELP, names, second)
+    yield form(forms.row(solid, dashed))
+    pair = [recipe.compared()[slot] for slot in (first, second)]
     fits = [context.fit_of(own, dataset) for own in pair]
     thresholds = [own.threshold for own in pair]
     scene = whole_scene(dataset)
     layer, verdict = _differences(fits, thresholds, scene)
-    yield text.stack(text.paragraph(verdict))
+    yield text.paragraph(verdict)
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
     if not hiding.hides(context, AnswerKind.COMPONENTS):
         figure = plot.with_variance_shares(figure, dataset)
-    both = [names[context.chosen(control)] for control in controls]
+    both = names[first], names[second]
     about = ("{} (solid) against {} (dashed)" if layer.under else "{} against {}").format(*both)
     yield Chart("compared-map", figure, f"{about}: {verdict}", "max(30rem, calc(100vh - 14rem))")
 

@@ -99,12 +99,10 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     shared, dataset = _contest(context)
     names = [text.shorten(column.name, 30) for column in dataset.features]
     n_folds, target = len(dataset.folds()), dataset.target.name if dataset.target else ""
-    yield text.stack(
-        text.paragraph(
-            f"Every suitable model predicts {target} from the chosen features "
-            f"({listed(names, 12)}), in the same {n_folds} folds of "
-            f"{text.count(len(dataset.train), 'training row')}."
-        )
+    yield text.paragraph(
+        f"Every suitable model predicts {target} from the chosen features "
+        f"({listed(names, 12)}), in the same {n_folds} folds of "
+        f"{text.count(len(dataset.train), 'training row')}."
     )
     yield PAUSE
     board = _board(context, shared, dataset)
@@ -113,7 +111,7 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
         verdicts.winner(metric, board.ranking, labels, board.scores[0]),
         verdicts.against_baseline(metric, board.scores[0], board.baseline),
     )
-    yield text.stack(text.notice(verdict, "info"))
+    yield text.notice(verdict, "info")
     yield Box("ranks", list(_rows(board)))
     yield form(forms.row(forms.download("Leaderboard as CSV", FILE_NAME)))
     yield text.stack(
@@ -156,16 +154,15 @@ def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
             columns["once opened"].append(there)
     if not (columns["model"] or is_large):
         return
-    yield text.stack(
-        text.title("Why an opened model can show another score"),
-        text.paragraph(
-            "The leaderboard tunes each model afresh inside every fold, so its score is the fair "
-            "one for comparing models. An opened model keeps the settings shown in every fold. "
-            f"It is also free of the leaderboard's limits of {leaderboard.MAX_FITS} folds and "
-            f"{leaderboard.MAX_ROWS:,} training rows."
-        ),
-        text.table(columns) if columns["model"] else None,
+    yield text.title("Why an opened model can show another score")
+    yield text.paragraph(
+        "The leaderboard tunes each model afresh inside every fold, so its score is the fair "
+        "one for comparing models. An opened model keeps the settings shown in every fold. "
+        f"It is also free of the leaderboard's limits of {leaderboard.MAX_FITS} folds and "
+        f"{leaderboard.MAX_ROWS:,} training rows."
     )
+    if columns["model"]:
+        yield text.table(columns)
 
 
 def _settings(entrant: Entrant) -> str:

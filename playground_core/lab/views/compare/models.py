@@ -1,13 +1,13 @@
 """The compared models side by side, and their scores."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.metrics import Metric
@@ -33,6 +33,7 @@ from playground_core.lab.views.hiding import AnswerKind
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
+Found = TypeVar("Found")
 _MAX_IN_LEGEND = 6
 # Long class names leave no room for the legend's title. Unlike 0 and 1, they don't need it.
 _LETTERS_BESIDE_A_TITLE = 12
@@ -65,46 +66,45 @@ def model_name(recipe: Recipe, page: Recipe) -> str:
     return ", ".join([recipe.entry.label, *changed])
 
 
-def cached(
-    context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any, *more: Hashable
-) -> Any:
-    key = fit_key(recipe, dataset), recipe.key(*SCORE), *more
-    return context.cache.get(name, key, make, keep=len(SLOTS) + 1)
+def each_model(
+    context: Context,
+    name: str,
+    recipes: Iterable[Recipe],
+    dataset: Dataset,
+    work: Callable[[Recipe], Found],
+    *more: Hashable,
+) -> list[Found | str]:
+    """For each model, the result of `work` or why it was refused. They are cached under `name`."""
+
+    def attempt(own: Recipe) -> Found | str:
+        try:
+            return work(own)
+        except Refusal as refusal:
+            return str(refusal)
+
+    def cached(own: Recipe) -> Found | str:
+        key = fit_key(own, dataset), own.key(*SCORE), *more
+        return context.cache.get(name, key, lambda: attempt(own), keep=len(SLOTS) + 1)
+
+    return each(list(recipes), cached)
 
 
 def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Result]:
     def fitted(own: Recipe) -> Result:
-        try:
-            fit = fit_model(own, dataset)
-        except Refusal as error:
-            return Result(problems=(str(error),))
+        fit = fit_model(own, dataset)
         elapsed = progress.stopwatch()
         fit.respond(dataset.X)
         seconds = elapsed()
         figure = None if dataset.is_text else _small_plot(context, dataset, fit, own.threshold)
         return Result("", headline_scores(own, fit), figure, fit.seconds, seconds, fit.notes)
 
-    recipes = recipe.compared()
-    found = each(
-        list(recipes.values()),
-        lambda own: cached(
-            context, "results", own, dataset, lambda: fitted(own), plot_kinds.key(context, dataset)
-        ),
-    )
+    recipes, plot_key = recipe.compared(), plot_kinds.key(context, dataset)
+    found = each_model(context, "results", recipes.values(), dataset, fitted, plot_key)
+    results = (Result(problems=(one,)) if isinstance(one, str) else one for one in found)
     return {
         slot: replace(result, name=model_name(own, recipe))
-        for (slot, own), result in zip(recipes.items(), found, strict=True)
+        for (slot, own), result in zip(recipes.items(), results, strict=True)
     }
-
-
-def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
-    def run() -> Folds | None:
-        try:
-            return cross_validate(own, dataset)
-        except Refusal:  # Too few rows for folds: the table says "undefined".
-            return None
-
-    return cached(context, "compared-folds", own, dataset, run)
 
 
 def _smaller(trace: Spec) -> Spec:
@@ -154,10 +154,13 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     if metric and has_folds and not context.state.is_dragging:
 
         def so_far() -> Blocks:
-            yield text.stack(_table(dataset, metric, list(scored.values()), None, "…"))
+            yield _table(dataset, metric, list(scored.values()), None, "…")
 
         with context.progress("Cross-validating", preview=so_far):
-            folds = each(list(scored), lambda slot: _folds(context, recipes[slot], dataset))
+            fitted, work = [recipes[at] for at in scored], partial(cross_validate, dataset=dataset)
+            found = each_model(context, "compared-folds", fitted, dataset, work)
+        # With too few rows for folds, the table says "undefined".
+        folds = [None if isinstance(one, str) else one for one in found]
     yield text.stack(
         _verdict(metric, list(scored.values()), folds) if metric and folds else None,
         _table(dataset, metric, list(scored.values()), folds, "…" if has_folds else "?"),
@@ -187,10 +190,8 @@ def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -
     found = rank_estimates(metric, [one.score for _, one in scored])
     best = scored[found.best][1]
     return text.paragraph(
-        sentences(
-            verdicts.winner(metric, found, [name for name, _ in scored], best.score),
-            verdicts.against_baseline(metric, best.score, best.baseline_score),
-        )
+        verdicts.winner(metric, found, [name for name, _ in scored], best.score),
+        verdicts.against_baseline(metric, best.score, best.baseline_score),
     )
 
 
@@ -222,7 +223,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         score = "?" if is_hidden else _written(metric, result.scores, key)
         label = key.replace("train", "training") + (f" {metric.name}" if metric else "")
         caption = f"{result.name}: {label} {score}"
-        yield text.stack(text.paragraph(text.tag("b", score), f" {label}"))
+        yield text.paragraph(text.tag("b", score), label)
         is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
         figure = _small_plot(context, dataset) if is_bare else result.figure
         has_shares = not hiding.hides(context, AnswerKind.COMPONENTS)
@@ -264,12 +265,12 @@ def _table(
         columns["clusters"] = [int(found["clusters"]) for found in scores]
         shown = {"silhouette": "silhouette", "adjusted_rand": "adjusted Rand index"}
     else:
-        waiting = [in_place_of_folds] * len(results)
         spreads = [
             verdicts.mean_and_spread(metric, one.score) if one else "undefined"
             for one in folds or ()
         ]
-        columns[f"cross-validated {metric.name}"] = spreads or waiting
+        validated = f"cross-validated {metric.name}"
+        columns[validated] = spreads or [in_place_of_folds] * len(results)
         shown = {"train": "training", **({"test": "test"} if len(dataset.test) else {})}
     for key, name in shown.items():
         if key in scores[0]:
@@ -279,16 +280,13 @@ def _table(
     remark = f"Times are from one run, and predicting covers all {len(dataset):,} rows."
     if metric is not None:
         plain = next((one.baseline_score for one in folds or () if one), None)
-        baseline = ["Baseline: the commonest class" if task == "classify" else "Baseline: the mean"]
-        baseline += [
-            "" if plain is None else verdicts.mean_and_spread(metric, plain),
-            *[""] * (len(shown) - 1),
-        ]
-        baseline += [text.score(metric, scores[0]["baseline"]), "", ""]
-        columns = {
-            name: [*cells, last]
-            for (name, cells), last in zip(columns.items(), baseline, strict=True)
+        guess = "the commonest class" if task == "classify" else "the mean"
+        baseline = {
+            "model": f"Baseline: {guess}",
+            validated: "" if plain is None else verdicts.mean_and_spread(metric, plain),
+            [*shown.values()][-1]: text.score(metric, scores[0]["baseline"]),
         }
+        columns = {name: [*cells, baseline.get(name, "")] for name, cells in columns.items()}
         remark = (
             "Every model gets the same folds of the training rows; ± is one standard deviation "
             f"over them. {remark}"

@@ -33,14 +33,8 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
 
     def cell(pair: tuple[Recipe, str]) -> text.Html:
         own, source = pair
-        own = own.changed(
-            {
-                "data": source,
-                "data.n_samples": _GALLERY_ROWS,
-                "prep.scaling": own["prep.scaling"],
-            },
-            ("data.", "split.", "positive"),
-        )
+        kept = {"data.n_samples": _GALLERY_ROWS, "prep.scaling": own["prep.scaling"]}
+        own = own.changed({"data": source, **kept}, ("data.", "split.", "positive"))
         try:
             fit = fit_model(own, build_dataset(own, source_table(own)))
         except Refusal:
@@ -54,7 +48,7 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             src=thumbnail(fit.dataset, fit, (150, 115), 1.4, threshold=own.threshold),
             alt=f"{own.entry.label} on {own.source.label}",
         )
-        return text.Html(picture + score)
+        return text.joined(picture, score)
 
     name = f"test {metric.name}" if metric else "adjusted Rand index"
     keys = [own.key("model", "prep.", *SCORE) for own in recipes]
@@ -71,10 +65,8 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             columns[source.label] = [
                 cells.get((recipe.task, key, source.id), waiting) for key in keys
             ]
-        yield text.stack(
-            text.table(columns, kind="pg-gallery"),
-            text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows."),
-        )
+        yield text.table(columns, kind="pg-gallery")
+        yield text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows.")
 
     yield from table(context.one_by_one("Drawing the gallery", pairs, cell, table, len(pairs)))
 
@@ -94,10 +86,8 @@ def algorithms(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         "interpretable": [about.readable for about in abouts],
         "kind": [about.kind for about in abouts],
     }
-    yield text.stack(
-        text.table(columns, kind="pg-long"),
-        text.note(
-            "n is the number of rows, d of features, and k of clusters. A generative model "
-            "learns the distribution of each class; a discriminative one learns only to predict."
-        ),
+    yield text.table(columns, kind="pg-long")
+    yield text.note(
+        "n is the number of rows, d of features, and k of clusters. A generative model "
+        "learns the distribution of each class; a discriminative one learns only to predict."
     )

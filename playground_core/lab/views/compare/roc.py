@@ -1,20 +1,16 @@
 """The compared classifiers on one ROC chart and one precision-recall chart."""
 
-from typing import Any
-
 import numpy as np
 
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import line, markers
-from playground_core.lab.figures.diagrams import charts, score_curves
+from playground_core.lab.figures.diagrams import score_curves
 from playground_core.lab.figures.diagrams.score_curves import Curves
-from playground_core.lab.figures.palette import DASHES, style
 from playground_core.lab.views.blocks import Blocks, Box, Chart
-from playground_core.lab.views.compare.models import cached, model_name
+from playground_core.lab.views.compare.models import each_model, model_name
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
 
@@ -30,36 +26,27 @@ def show(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             "Test size, or choose another positive class."
         )
 
-    def curves(own: Recipe) -> Curves | str:
-        try:
-            fit = fit_model(own, dataset)
-        except Refusal as refusal:
-            return str(refusal)
+    def curves(own: Recipe) -> Curves:
+        fit = fit_model(own, dataset)
         outcome = Scoring.of(own, dataset).outcome(fit, fit.respond(dataset.X[rows]), rows)
         return Curves.of(truth, outcome.evidence, outcome.predicted == dataset.positive)
 
     with context.progress("Fitting"):
-        found: list[Curves | str] = each(
-            recipes, lambda own: cached(context, "roc", own, dataset, lambda: curves(own))
-        )
+        found = each_model(context, "roc", recipes, dataset, curves)
     names = [model_name(own, recipe) for own in recipes]
-    roc, precision, drawn = [score_curves.diagonal()], [score_curves.guessing(truth)], {}
-    for at, (name, one) in enumerate(zip(names, found, strict=True)):
+    drawn = {}
+    for at, one in enumerate(found):
         if isinstance(one, str):
-            yield text.stack(text.notice(f"{name} has no curve. {one}"))
-            continue
-        drawn[text.class_label(at, name)] = one
-        (colour, symbol, _), dash = style(at), DASHES[at]
-        roc.append(line(*one.roc, colour, dash=dash))
-        roc.append(markers([one.false_rate], [one.recall], colour, symbol, 12) | charts.HOVER)
-        precision.append(score_curves.steps(one, colour, dash))
-        precision.append(markers([one.recall], [one.precision], colour, symbol, 12) | charts.HOVER)
-    columns: dict[str, Any] = {
-        "model": list(drawn),
+            yield text.notice(f"{names[at]} has no curve. {one}")
+        else:
+            drawn[at] = one
+    roc, precision = score_curves.both_curves(truth, drawn)
+    columns = {
+        "model": [text.class_label(at, names[at]) for at in drawn],
         "area under the ROC curve": [text.decimal(one.area) for one in drawn.values()],
         "average precision": [text.decimal(one.average_precision) for one in drawn.values()],
     }
-    yield text.stack(text.table(columns))
+    yield text.table(columns)
     roc_figure = score_curves.unit_square(roc, "False positive rate", "True positive rate (recall)")
     precision_figure = score_curves.unit_square(precision, "Recall", "Precision")
     pair = [
@@ -68,10 +55,8 @@ def show(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     ]
     yield Box("pair", pair)
     others = "all the other classes" if len(np.unique(dataset.truth)) > 2 else "the other class"
-    yield text.stack(
-        text.note(
-            f"The curves are for “{positive}” against {others}, on the {len(rows):,} {which_rows}. "
-            "Each marker is a model's own predictions, and the grey lines are random guessing. "
-            "To test a difference, choose a Score and see Side by side, which cross-validates it."
-        )
+    yield text.note(
+        f"The curves are for “{positive}” against {others}, on the {len(rows):,} {which_rows}. "
+        "Each marker is a model's own predictions, and the grey lines are random guessing. "
+        "To test a difference, choose a Score and see Side by side, which cross-validates it."
     )

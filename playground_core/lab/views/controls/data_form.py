@@ -21,7 +21,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.changes.components import AS_AXES
 from playground_core.lab.views import forms, plot_kinds
 from playground_core.lab.views.blocks import Blocks, FileBox, form
-from playground_core.lab.views.context import Context
+from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.controls import filter_form, score_form
 from playground_core.validation.refusal import Refusal
 
@@ -71,11 +71,7 @@ def source_picker(context: Context, recipe: Recipe) -> list[Spec]:
 def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
     """The choice of target and features, for data that has columns to choose from."""
     recipe = context.recipe
-    if recipe.source.maker:
-        return [], []
-    try:
-        table = context.table
-    except Refusal:
+    if recipe.source.maker or (table := context.table_if_any) is None:
         return [], []
     able = context.cache.get("targets", (table, recipe.task), lambda: _targets(table, recipe.task))
     choices = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
@@ -117,6 +113,13 @@ def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec]
         to_set_up = events.GoAndChange("data", {"view.data": "set-up"})
         shown.append(forms.button(label, to_set_up, help=hint, key="data.extra"))
     return shown, [*folded, context.setting("data.gaps")]
+
+
+def feature_menu(context: FitContext, order: Iterable[int]) -> tuple[int, Spec | None]:
+    """The position of the feature to draw a curve along, and its menu if there is a choice."""
+    positions = {context.dataset.features[at].name: at for at in order}
+    name, field = context.menu("view.column", "Feature", "The feature to vary.", list(positions))
+    return positions[name], field if len(positions) > 1 else None
 
 
 def _targets(table: Table, task: str) -> list[str]:

@@ -79,6 +79,6 @@ def show(context: Context, file: File, second: bool = False) -> Blocks:
             words.append(f"The file is not in UTF-8. Its letters were read as “{letters}”.")
         words.append("Choose the Encoding in which the letters look right.")
         fields.append(encoding_field(context, file, second))
-    yield text.stack(text.notice(" ".join(words), "info"))
+    yield text.notice(" ".join(words), "info")
     confirm = forms.setter("This is right", {_key(file): "yes"}) if is_read else None
     yield form(forms.row(*fields, confirm))

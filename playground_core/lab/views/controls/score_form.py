@@ -11,7 +11,6 @@ from playground_core.lab.experiment.recipe.settings import COSTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.views import forms
 from playground_core.lab.views.context import Context
-from playground_core.validation.refusal import Refusal
 
 FOLDS = ("split.folds", "split.repeats")
 
@@ -44,9 +43,7 @@ def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
 
 def _split_columns(context: Context, dataset: Dataset | None) -> list[Spec]:
     recipe = context.recipe
-    try:
-        table = context.table
-    except Refusal:
+    if (table := context.table_if_any) is None:
         return []
     target, column = recipe["data.target"], dataset.split.column if dataset else ""
     match recipe["split.by"]:

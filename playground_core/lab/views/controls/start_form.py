@@ -1,6 +1,7 @@
 """The fields for the starting weights, centroids or labels, which are stored as lists."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
@@ -33,17 +34,11 @@ _MAX_TYPED_FEATURES = 30
 def weight_fields(
     weights: Floats, names: WeightNames, event: Callable[[str], events.Entered], prefix: str
 ) -> list[Spec]:
-    pairs = zip((name for row in names for name in row), weights.ravel().tolist(), strict=True)
+    values = (as_text(weight).replace("-", "−") for weight in weights.ravel().tolist())
+    pairs = zip((name for row in names for name in row), values, strict=True)
     return [
-        {
-            "kind": "text",
-            "key": f"{prefix}:{name}",
-            "label": text.shorten(name, 40),
-            "value": as_text(weight).replace("-", "−"),
-            "longest": 60,
-            **forms.sends(event(name)),
-        }
-        for name, weight in list(pairs)[:MAX_WEIGHTS]
+        forms.text_box(f"{prefix}:{name}", text.shorten(name, 40), typed, event(name), longest=60)
+        for name, typed in islice(pairs, MAX_WEIGHTS)
     ]
 
 
@@ -79,15 +74,14 @@ def _centres(context: Context, dataset: Dataset) -> Spec | None:
     except Refusal:  # The fit says why.
         centres = dataset.values[:0]
     fields = [
-        {
-            "kind": "text",
-            "key": f"centre:{index}",
-            "label": f"Centroid {index + 1}",
-            "help": f"Its {listed([column.name for column in columns], 6)}. Or drag it.",
-            "value": ", ".join(map(_cell, columns, centre)),
-            "longest": 2000,
-            **forms.sends(events.TypeCentre(index)),
-        }
+        forms.text_box(
+            f"centre:{index}",
+            f"Centroid {index + 1}",
+            ", ".join(map(_cell, columns, centre)),
+            events.TypeCentre(index),
+            help=f"Its {listed([column.name for column in columns], 6)}. Or drag it.",
+            longest=2000,
+        )
         for index, centre in enumerate(centres if len(columns) <= _MAX_TYPED_FEATURES else ())
     ]
     afresh = forms.setter("Start from the first rows", {CENTRES: "", UNPLOTTED: ""})

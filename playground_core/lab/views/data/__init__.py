@@ -65,6 +65,6 @@ def screen(context: Context) -> Screen:
             yield from draw(context, recipe, dataset)
         except Refusal as refusal:
             if str(refusal) != str(told):
-                yield text.stack(text.notice(str(refusal)))
+                yield text.notice(str(refusal))
 
     return Screen("two-columns", {"controls": controls, "panel": panel})

@@ -21,7 +21,7 @@ from playground_core.lab.experiment.evaluate.answers import (
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import as_text
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, band, line
+from playground_core.lab.figures.basics import Spec, band
 from playground_core.lab.figures.diagrams import charts, score_curves
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import calibration, forms
@@ -48,9 +48,9 @@ _HOW = (
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     table = context.table
-    names = {column.name: text.shorten(column.name, 60) for column in table if column.filled}
+    names = [column.name for column in table if column.filled]
     if len(names) < 2 or recipe.source.maker:
-        yield text.stack(text.paragraph(f"{_HOW} Type, paste or upload one, and come back here."))
+        yield text.paragraph(f"{_HOW} Type, paste or upload one, and come back here.")
         yield form(forms.row(forms.setter("Type a table", {"view.data": "type"}, primary=True)))
         return
     guessed = guess_columns(table) if recipe.source.own else ("", "")
@@ -59,12 +59,12 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         ("view.given", "Predictions", "The column of predictions or scores."),
     )
     (truth, first), (given, second) = (
-        context.option(Choice(*role, name, options=names), kind="select", prompt="Choose…")
+        context.menu(*role, names, name, prompt="Choose…")
         for role, name in zip(roles, guessed, strict=True)
     )
     yield form(forms.row(first, second))
     if not (truth and given):
-        yield text.stack(text.paragraph(f"{_HOW} Choose them above."))
+        yield text.paragraph(f"{_HOW} Choose them above.")
         return
     answers = Answers.of(table, truth, given)
     help_text = (
@@ -79,7 +79,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             f"These scores include {text.count(trained, 'training row')}, on which a model does "
             "better than on new data. For a fair score, keep only the test rows."
         )
-        yield text.stack(text.notice(words, "info"))
+        yield text.notice(words, "info")
     yield from {"classes": _classes, "scores": _scores, "amounts": _numbers}[kind](context, answers)
 
 
@@ -112,11 +112,9 @@ def _classes(context: Context, answers: Answers) -> Blocks:
         yield form(forms.row(field))
     if len(names) > 2 and len(unseen := np.setdiff1d(given, truth)):
         unknown = listed((f"“{text.shorten(names[at], 30)}”" for at in unseen), 4)
-        yield text.stack(
-            text.notice(
-                f"{answers.given.name} has {unknown}, which {answers.truth.name} never has. If "
-                "that is a typing mistake, spell the labels the same way in both columns."
-            )
+        yield text.notice(
+            f"{answers.given.name} has {unknown}, which {answers.truth.name} never has. If "
+            "that is a typing mistake, spell the labels the same way in both columns."
         )
     yield from _results(answers, explain_classes(truth, given, names, positive))
 
@@ -140,15 +138,15 @@ def _scores(context: Context, answers: Answers) -> Blocks:
     )
     if not name:
         question = f"Does a high {column} mean “{names[0]}” or “{names[1]}”? Choose it above."
-        yield text.stack(text.notice(question, "info"))
+        yield text.notice(question, "info")
         return
     if expected and name != expected:
-        yield text.stack(text.notice(f"By the names, a high {column} would mean “{expected}”."))
+        yield text.notice(f"By the names, a high {column} would mean “{expected}”.")
     positive = names.index(name)
     if is_calibration:
         if not are_probabilities(probabilities):
             raise Refusal(f"Calibration needs probabilities from 0 to 1, and {column} has others.")
-        yield text.stack(_rows_used(answers))
+        yield _rows_used(answers)
         yield from calibration.blocks(context, truth == positive, probabilities, name)
         return
     if math.isnan(threshold := parse_number(typed.strip().removesuffix(unit))):
@@ -175,7 +173,7 @@ def _roc(is_positive: Bools, scores: Floats, flagged: Bools) -> Spec:
     traces = [
         band(false, 0 * true, true, faded(ACCENT, 0.14)),
         score_curves.diagonal(),
-        line(false, true, ACCENT, name="ROC curve", mode=mode, **charts.HOVER),
+        charts.curve(false, true, name="ROC curve", mode=mode),
         charts.current_mark(curves.false_rate, curves.recall, "threshold"),
     ]
     return score_curves.unit_square(traces, "False positive rate", "True positive rate")

@@ -154,10 +154,10 @@ class _Question:
 
 
 def _solution(context: Context, asked: _Question) -> Blocks:
-    yield text.stack(text.title(f"Solving for {asked.names.features[asked.unknown]}"))
+    yield text.title(f"Solving for {asked.names.features[asked.unknown]}")
     (goal,) = _numbers(context, _GOALS[context.chosen(_MODEL)])
     found = solve_for(asked.model, asked.point, asked.unknown, goal, asked.names)
-    yield text.stack(text.notice(found.sentence, "info"))
+    yield text.notice(found.sentence, "info")
     yield from explanation_steps(found.steps)
     yield asked.chart(found.prediction)
 

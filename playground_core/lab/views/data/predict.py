@@ -107,11 +107,9 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     fitted, second = context.fitted(dataset), _second_file(context)
     dataset = dataset.as_given
     needed = ", ".join(column.name for column in dataset.features)
-    yield text.stack(
-        text.paragraph(
-            f"{fitted.fit.entry.label}, as set up on the {recipe.task.capitalize()} page. It "
-            f"needs: {needed}."
-        )
+    yield text.paragraph(
+        f"{fitted.fit.entry.label}, as set up on the {recipe.task.capitalize()} page. It "
+        f"needs: {needed}."
     )
     yield FileBox(is_for_second=True)
     upload = reading_question.readable(context, second) if second else None
@@ -128,7 +126,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
                 return
     listing = ranking.ranked(fitted, _predictions(fitted))
     found, key = listing.predictions, (*_key(fitted), recipe.key(*RANKING))
-    yield text.stack(text.title(upload.name if upload else "This table, with predictions"))
+    yield text.title(upload.name if upload else "This table, with predictions")
     yield form(listing.fields)
     yield text.stack(
         text.paragraph(listing.verdict) if listing.verdict else None,

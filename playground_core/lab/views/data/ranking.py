@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.export.predictions import Predictions
 from playground_core.lab.experiment.export.top_rows import HIGHEST, LOWEST, TopRows, top_rows
 from playground_core.lab.experiment.tables.table import MAX_CLASSES
@@ -35,18 +35,17 @@ def ranked(context: FitContext, found: Predictions) -> Listing:
     fit = context.fit
     if fit.dataset.task == "cluster" or fit.entry.gives_only_classes:
         return Listing(found)
-    at, order_field = context.option(_order(context), kind="select")
+    at, order_field = _order(context)
     if at is None:
         return Listing(found, forms.row(order_field))
     count, count_field = context.option(_TOP)
-    control, groups = _among(context, found, at)
-    among, among_field = context.option(control, kind="select")
-    top = top_rows(fit, found, at, count, groups[among])
-    fields = forms.row(order_field, count_field, among_field if len(groups) > 1 else None)
+    rows, among_field = _among(context, found, at)
+    top = top_rows(fit, found, at, count, rows)
+    fields = forms.row(order_field, count_field, among_field)
     return Listing(top.predictions, fields, _verdict(context, top, at))
 
 
-def _order(context: FitContext) -> Choice:
+def _order(context: FitContext) -> tuple[int | None, Spec]:
     fit, target = context.fit, text.shorten(context.dataset.target_title, 24)
     if fit.dataset.task == "regress":
         ways = {HIGHEST: f"Highest predicted {target}", LOWEST: f"Lowest predicted {target}"}
@@ -56,11 +55,11 @@ def _order(context: FitContext) -> Choice:
             for at, label in enumerate(fit.labels)
         }
     hint = "Lists the rows that the model ranks highest, and checks that on the test rows."
-    return Choice("view.rank", "Rank the rows", hint, options={None: "Not ranked", **ways})
+    return context.menu("view.rank", "Rank the rows", hint, {None: "Not ranked", **ways})
 
 
-def _among(context: FitContext, found: Predictions, at: int) -> tuple[Choice, dict[str, Ints]]:
-    """The menu of the rows to rank, and each option's rows. A class goes by its position."""
+def _among(context: FitContext, found: Predictions, at: int) -> tuple[Ints, Spec | None]:
+    """The rows to rank, and their menu if there is a choice. A class goes by its position."""
     rows, name = found.rows, context.recipe.get("data.target") or context.dataset.target_title
     options, groups, default = {_ALL: "All rows"}, {_ALL: rows}, _ALL
     if (column := found.table.by_name.get(name)) is not None:
@@ -77,7 +76,8 @@ def _among(context: FitContext, found: Predictions, at: int) -> tuple[Choice, di
             default = others[0] if len(classes) == 2 and len(others) == 1 else _ALL
         if np.isnan(values).any():
             options[_UNKNOWN], groups[_UNKNOWN] = f"Rows with no {name}", rows[np.isnan(values)]
-    return Choice("view.among", "Among", "The rows to rank.", default, options=options), groups
+    among, field = context.menu("view.among", "Among", "The rows to rank.", options, default)
+    return groups[among], field if len(groups) > 1 else None
 
 
 def _verdict(context: FitContext, top: TopRows, at: int) -> str:

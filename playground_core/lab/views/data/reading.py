@@ -58,7 +58,7 @@ def _preview(table: Table) -> list[text.Html]:
         missing = len(table) - column.filled
         kind = column.kind + (f" in {column.unit}" if column.unit else "")
         kind += f", {missing:,} missing" if missing else ""
-        heading = text.Html(text.escape(column.name) + text.note(kind))
+        heading = text.joined(column.name, text.note(kind))
         columns[heading] = [
             text.shorten(column.show(value, 7), 40) for value in column.values[rows]
         ]
@@ -66,7 +66,7 @@ def _preview(table: Table) -> list[text.Html]:
         f"{text.count(len(table) - len(table.erased), 'row')} and "
         f"{text.count(len(table.columns), 'column')}."
     )
-    return [text.paragraph(size), text.table(columns, kind="pg-preview")]  # type: ignore[arg-type]
+    return [text.paragraph(size), text.table(columns, kind="pg-preview")]
 
 
 def override_fields(
@@ -100,15 +100,10 @@ def override_fields(
     fields = [field for field in fields if field["key"] not in asked]
     rows = [forms.row(*fields[at : at + 3]) for at in range(0, len(fields), 3)]
     if upload:
-        column, picker = context.option(_column_picker(upload), kind="select")
+        hint = "The column whose type to set."
+        column, picker = context.menu("own.column", "Column", hint, list(upload.table.by_name))
         kind = overrides.get("types", {}).get(column, upload.table[column].kind)
         types = forms.choice("read.type", "Type", _TYPES, kind)
         rows.append(forms.row(picker, types | {"kind": "segments"} | sends("types", column)))
     reset = forms.button("Back to automatic", events.Reread("", second=second))
     return [*rows, forms.row(reset if file.read else None)]
-
-
-def _column_picker(upload: Upload) -> Choice:
-    names = {name: text.shorten(name, 60) for name in upload.table.by_name}
-    first = next(iter(names))
-    return Choice("own.column", "Column", "The column whose type to set.", first, options=names)

@@ -38,9 +38,7 @@ _WAYS = {
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     table = context.table
     if recipe.source.maker or not len(table) or (dataset and dataset.distances is not None):
-        yield text.stack(
-            text.paragraph("This data has no columns to choose. Pick a table, or upload one.")
-        )
+        yield text.paragraph("This data has no columns to choose. Pick a table, or upload one.")
         return
     target = "" if recipe.task == "cluster" else recipe["data.target"] or ""
     facts = table.remembered("facts", None, lambda: _facts(table))
@@ -95,8 +93,7 @@ def _target_menu(recipe: Recipe, table: Table, target: str) -> Spec:
 def _rows(context: Context) -> Spec | None:
     words = condition(context.recipe)
     label = f"Rows: only where {words}" if words else "Rows: all"
-    fold = forms.fold(label, *filter_form.fields(context))
-    return fold and fold | {"key": "set-up.rows"}
+    return forms.fold(label, *filter_form.fields(context), key="set-up.rows")
 
 
 def how_tested(dataset: Dataset) -> str:
@@ -115,8 +112,8 @@ def _test_rows(context: Context, dataset: Dataset | None) -> Spec | None:
     elif dataset is not None:
         label += ": none"
     size = None if recipe["split.by"] == "marked" else context.setting("split.test_size")
-    fold = forms.fold(label, size, *score_form.split_fields(context, dataset))
-    return fold and fold | {"key": "set-up.test-rows"}
+    fields = score_form.split_fields(context, dataset)
+    return forms.fold(label, size, *fields, key="set-up.test-rows")
 
 
 def _missing_codes(recipe: Recipe) -> Spec | None:

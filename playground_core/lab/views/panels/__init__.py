@@ -1,6 +1,5 @@
 """The panels beside the plot. Only the open one is computed."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from playground_core.explanation.training_steps import has_training_steps
@@ -52,7 +51,7 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 
 def view(context: FitContext) -> View:
-    pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
+    pair = svm.chosen_pair(context)[0] if context.fit.entry.score == "margin" else 0
     has_overlay, id = not hiding.hides(context, AnswerKind.STRUCTURE), _pictured_id(context)
     usual = View(context.recipe.threshold, pair, has_overlay=has_overlay)
     return usual if hiding.hides_panel(context, id) else PANELS[id].view(context, usual)
@@ -73,35 +72,29 @@ def pictured(context: FitContext) -> FitContext:
 
 def marks(context: FitContext) -> list[Spec]:
     """The marks on the plane."""
+    return [*own_marks(context), *truth.on_plot(context, _pictured_id(context) == truth.ID)]
+
+
+def own_marks(context: FitContext, places: Floats | None = None) -> list[Spec]:
+    """The open panel's marks on the plane or, given its rows' `places`, on any other plot."""
 
     def of(panel: Panel) -> list[Spec]:
-        if panel.row_marks and not panel.marks:
-            return panel.row_marks(context, positions(context.dataset, context.fit))
-        return panel.marks(context) if panel.marks else []
+        if places is None and panel.marks:
+            return panel.marks(context)
+        if not panel.row_marks:
+            return []
+        rows_at = positions(context.dataset, context.fit) if places is None else places
+        return panel.row_marks(context, rows_at)
 
-    own = _own_marks(context, of, lambda: prediction.bare_marks(context))
-    return [*own, *truth.on_plot(context, _pictured_id(context) == truth.ID)]
-
-
-def row_marks(context: FitContext, places: Floats) -> list[Spec]:
-    """The marks on any other plot, whose rows are at `places`."""
-    return _own_marks(
-        context,
-        lambda panel: panel.row_marks(context, places) if panel.row_marks else [],
-        lambda: prediction.starred_row(context, places),
-    )
-
-
-def _own_marks(
-    context: FitContext, of: Callable[[Panel], list[Spec]], if_hidden: Callable[[], list[Spec]]
-) -> list[Spec]:
     ids = [_pictured_id(context)]
     if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
         ids += ["why"] if context.set_aside else ["why", next(iter(on_offer(context)))]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
             if hiding.hides_panel(context, id):
-                return if_hidden()
+                if places is None:
+                    return prediction.bare_marks(context)
+                return prediction.starred_row(context, places)
             if found := of(PANELS[id]):
                 return list(found)
     return []

@@ -60,8 +60,7 @@ def _downloads(context: FitContext) -> Blocks:
         for name, (label, _) in FILES.items()
         if not hiding.hides(context, _REVEALS.get(name, AnswerKind.NOTHING))
     }
-    control = Choice("own.download", "File", "The file to download.", REPORT_NAME, options=offered)
-    name, menu = context.option(control, kind="select")
+    name, menu = context.menu("own.download", "File", "The file to download.", offered)
     is_code = name in (SCRIPT_NAME, NOTEBOOK_NAME)
     question, save = saving.fields(context)
     yield form(

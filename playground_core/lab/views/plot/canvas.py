@@ -35,7 +35,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
             raise fitted
         headline = captions.headline(fitted)
         if rows := plot_kinds.of_the_page(fitted):
-            figure = rows.figure(panels.row_marks(fitted, rows.places))
+            figure = rows.figure(panels.own_marks(fitted, rows.places))
         else:
             figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
         top = text.scores(*headline, ranges=captions.ranges(fitted))
@@ -47,7 +47,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
             _framed(context, scene, layers.Layer(), plot.points(scene, None), []) if scene else {}
         )
     if isinstance(fitted, FitContext) and (warning := captions.weak_clusters(fitted)):
-        yield text.stack(text.notice(warning))
+        yield text.notice(warning)
     # The scores never change height, or the plot would jump under the pointer.
     yield text.tag("div", top, class_="pg-headline")
     if figure:

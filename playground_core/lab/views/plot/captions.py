@@ -148,7 +148,7 @@ def small_print(context: FitContext) -> text.Html:
     recipe, dataset = context.recipe, context.dataset
     notes, background = list(_notes(context)), list(_background(context))
     if context.state.is_presenting or not is_real_table(recipe, context.table):
-        return text.note(" ".join([*notes, *background]))
+        return text.note(*notes, *background)
     # What the user chose to leave out stays in view.
     left_out = rows_left_out(recipe, context.table)
     if n_unused := len(context.table) - len(context.table.erased) - len(dataset):
@@ -157,7 +157,7 @@ def small_print(context: FitContext) -> text.Html:
     if not (more := [note for note in background if note not in left_out]):
         return text.note(in_view)
     summary = text.tag("span", f"{in_view} ", text.tag("u", "More notes"), class_="pg-note")
-    return text.details(summary, text.note(" ".join(more)), class_="pg-small-print")
+    return text.details(summary, text.note(*more), class_="pg-small-print")
 
 
 def _background(context: FitContext) -> Iterator[str]:

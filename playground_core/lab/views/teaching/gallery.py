@@ -36,11 +36,9 @@ def _introduction(context: Context) -> Blocks:
     if context.state.is_presenting:
         yield form(forms.row(presenting.switch(context)))
         return
-    yield text.stack(
-        text.paragraph(
-            "Each lesson is a few live pictures with a question to answer. You can leave at any "
-            "step and keep playing. To write your own, go to Share beside any plot."
-        )
+    yield text.paragraph(
+        "Each lesson is a few live pictures with a question to answer. You can leave at any "
+        "step and keep playing. To write your own, go to Share beside any plot."
     )
     yield FileBox()
 
@@ -58,11 +56,11 @@ def _own_lessons(context: Context) -> Blocks:
         if state.work.draft is not None:
             yield form(forms.row(forms.button("Your lesson", events.PreviewLesson())))
         return
-    editor = forms.fold("Your lesson", *lesson_editor.fields(context))
+    editor = forms.fold("Your lesson", *lesson_editor.fields(context), open=True)
     nearest = (*state.undo[-1:], *state.redo[-1:])
     has_lesson = editor or received or any(read_work(step.work).draft for step in nearest)
     buttons = forms.row(*undo.buttons(context)) if has_lesson else None
-    yield Box("editor", [form(editor and editor | {"open": True}, buttons)])
+    yield Box("editor", [form(editor, buttons)])
 
 
 def _cards(context: Context) -> Blocks:

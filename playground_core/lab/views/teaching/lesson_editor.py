@@ -28,13 +28,13 @@ def fold(context: Context) -> Spec | None:
         return None
     steps = writing.steps_of(state)
     add = events.EditSteps("add", len(steps), writing.order(state), _offered(context))
-    found = forms.fold(
+    return forms.fold(
         "Write a lesson",
         forms.row(forms.button("Add this view as a step", add, primary=not steps)),
         None if steps else forms.note("A step keeps what you ticked under “For a class”."),
         *fields(context),
+        open=bool(steps),
     )
-    return found and found | {"open": bool(steps)}
 
 
 def fields(context: Context) -> list[Spec | None]:

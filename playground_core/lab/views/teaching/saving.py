@@ -57,8 +57,8 @@ def class_fold(context: Context, panels: Mapping[str, str]) -> Spec | None:
 def _ticks(shared: Recipe, key: str, label: str, options: Mapping[str, str]) -> Spec | None:
     """A long list of tick boxes, folded away unless one is ticked."""
     ticked = list(shared[key] or ())
-    fold = forms.fold(label, forms.choice(TICKS[key], label, options, ticked, "checks", bare=True))
-    return fold and fold | {"open": bool(ticked)}
+    boxes = forms.choice(TICKS[key], label, options, ticked, "checks", bare=True)
+    return forms.fold(label, boxes, open=bool(ticked))
 
 
 def copy_button(context: Context) -> Spec:

@@ -1,6 +1,5 @@
 """The model's source code, with the animation of its training to step through it."""
 
-from playground_core.explanation.phrases import sentences
 from playground_core.explanation.trace import has_trace
 from playground_core.lab.catalogue.faster_forms import faster_form_note
 from playground_core.lab.experiment.tables.upload import digest
@@ -18,9 +17,8 @@ _PLAYED = "own.played"
 def panel(context: FitContext) -> Blocks:
     entry, model = context.fit.entry, context.fit.model
     functions = entry.code(model)
-    note = sentences(faster_form_note(functions), entry.code_note)
     yield text.stack(
-        text.note(note) if note else None,
+        text.note(faster_form_note(functions), entry.code_note),
         text.tag("div", *map(listing, functions), class_="pg-code", tabindex="0"),
     )
     can_play = not context.state.has_plain_charts and not hiding.hides_panel(context, "play")

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.dataset.steps import Bin
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
+from playground_core.lab.figures.basics import Spec, axis, figure, line, markers
+from playground_core.lab.figures.diagrams.charts import class_marks
 from playground_core.lab.figures.palette import style
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, form
@@ -84,12 +84,7 @@ def drawn_points(context: FitContext) -> list[Spec]:
         return []
     rows, labels = context.fit.model.sample(wanted, random_state=0)
     places, codes = context.scene.to_plot(context.fit, rows), context.dataset.colours(labels)
-    if places is None:
-        return []
-    return [
-        markers(*xy(places[codes == code]), *style(code)[:2], 4, edge_width=0, opacity=0.8)
-        for code in np.unique(codes).tolist()
-    ]
+    return [] if places is None else class_marks(places, codes, 4, edge_width=0, opacity=0.8)
 
 
 def _in_order(fit: Fit, feature: int, values: list[Any]) -> list[int]:
@@ -119,14 +114,12 @@ def likelihoods_panel(context: FitContext) -> Blocks:
     columns = {"": ["prior", *names[:_MAX_ROWS]]} | dict(
         zip(class_labels(context, fit.labels), chances, strict=True)
     )
-    more = f" The first {_MAX_ROWS} of {len(names):,} are shown." if len(names) > _MAX_ROWS else ""
-    yield text.stack(
-        text.title("Priors and likelihoods"),
-        text.table(columns, marked=[0]),
-        text.note(
-            "Below the prior, each cell is a likelihood: the probability of that value given the "
-            f"class, after smoothing.{more}"
-        ),
+    yield text.title("Priors and likelihoods")
+    yield text.table(columns, marked=[0])
+    yield text.note(
+        "Below the prior, each cell is a likelihood: the probability of that value given the "
+        "class, after smoothing.",
+        text.first_few(_MAX_ROWS, len(names), "likelihoods"),
     )
 
 
@@ -154,9 +147,9 @@ def factors_panel(context: FitContext) -> Blocks:
                 label = f"{names[at]}: {category_name(counted.categories_[j][place])}"
                 rows[label] = np.exp(counted.feature_log_prob_[j][:, place])
     cells = zip(class_labels(context, fit.labels), zip(*rows.values(), strict=True), strict=True)
-    note = sentences(
+    yield text.table({"": list(rows), **dict(cells)}, marked=[0])
+    yield text.note(
         f"{_NUMERIC} {divisor_remark(model.ddof)}" if len(model.measured_) else "",
         _CATEGORICAL if len(model.counted_) else "",
         "Later columns and rare categories are left out here." if is_cut else "",
     )
-    yield text.stack(text.table({"": list(rows), **dict(cells)}, marked=[0]), text.note(note))

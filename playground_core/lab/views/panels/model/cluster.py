@@ -176,7 +176,7 @@ def radius_panel(context: FitContext) -> Blocks:
         "under the dotted line."
     )
     yield Chart("reach", chart, verdict, 290)
-    yield text.stack(text.paragraph(verdict))
+    yield text.paragraph(verdict)
     slider = context.own_controls(context.recipe, context.dataset)["model.eps"]
     assert isinstance(slider, Slider)
     is_moved = context.recipe[slider.key] != AUTO
@@ -215,10 +215,8 @@ def silhouette_panel(context: FitContext) -> Blocks:
     chart = figure(traces, across, up, bargap=0, barmode="overlay", shapes=[upright(mean)])
     summary = f"Each row's silhouette; the mean is {text.silhouette(mean)}."
     yield Chart("silhouettes", chart, summary, 400)
-    yield text.stack(
-        text.note(
-            f"Each row has a bar, and the dotted line is the mean, {text.silhouette(mean)}. A row "
-            "near 1 is well inside its cluster. A row below 0 is nearer to another cluster. Click "
-            "a point to see its calculation."
-        )
+    yield text.note(
+        f"Each row has a bar, and the dotted line is the mean, {text.silhouette(mean)}. A row "
+        "near 1 is well inside its cluster. A row below 0 is nearer to another cluster. Click "
+        "a point to see its calculation."
     )

@@ -1,11 +1,9 @@
 """Regression splines and the Gaussian process: their curves along one feature at a time."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import AUTO, Choice
+from playground_core.lab.catalogue.controls import AUTO
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, band, figure, line, markers, upright
@@ -14,6 +12,7 @@ from playground_core.lab.figures.palette import ACCENT, INK, faded, style
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Box, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls.data_form import feature_menu
 from playground_core.validation.checks import Floats
 
 _POINTS, _DRAWS, _MAX_CURVES = 200, 4, 6
@@ -23,16 +22,6 @@ _TEXTBOOK_PRIOR = {
     "model.signal_variance": "1",
     "prep.scaling": "none",
 }
-
-
-def _chooser(context: FitContext, order: Sequence[int]) -> tuple[int, Spec | None]:
-    """The position of the feature to draw, and its field if there is a choice."""
-    positions = {context.dataset.features[at].name: at for at in order}
-    options = {name: text.shorten(name, 40) for name in positions}
-    help_text = "The feature on the horizontal axis."
-    control = Choice("view.column", "Feature", help_text, next(iter(options)), options=options)
-    name, field = context.option(control, kind="select")
-    return positions[name], field if len(options) > 1 else None
 
 
 def _along(context: FitContext, at: int, margin: float = 0) -> tuple[Floats, Floats]:
@@ -97,7 +86,7 @@ def _small_curves(context: FitContext, order: list[int]) -> Box:
 
 def basis_panel(context: FitContext) -> Blocks:
     model, order = context.fit.model, context.cached("curves", lambda: _strongest_first(context))
-    at, field = _chooser(context, order)
+    at, field = feature_menu(context, order)
     yield form(field)
     yield _basis_chart(context, at)
     how = "This feature has categories, or only two values, so it needs no knots."
@@ -107,10 +96,8 @@ def basis_panel(context: FitContext) -> Blocks:
             "knots. The bumps add up to the curve."
         )
     chosen = ", which has the lowest leave-one-out error" if model.alpha == AUTO else ""
-    yield text.stack(
-        text.paragraph(f"{how} The prediction adds the intercept, {show(model.intercept_)}."),
-        text.note(f"The penalty is α = {show(model.alpha_)}{chosen}."),
-    )
+    yield text.paragraph(f"{how} The prediction adds the intercept, {show(model.intercept_)}.")
+    yield text.note(f"The penalty is α = {show(model.alpha_)}{chosen}.")
     if len(order) > 1:
         rest = f" These are the {_MAX_CURVES} strongest." if len(order) > _MAX_CURVES else ""
         words = f"Each shows what its feature adds while the others stay fixed, on one scale.{rest}"
@@ -170,22 +157,19 @@ def _settings_note(context: FitContext) -> text.Html:
 
 def posterior_panel(context: FitContext) -> Blocks:
     model, features = context.fit.model, context.dataset.features
+    evidence = text.decimal(model.log_marginal_likelihood_value_, 2)
     yield text.stack(
         text.scores(
             ("Length scale ℓ", show(model.length_scale_), True),
-            (
-                "Log marginal likelihood",
-                text.decimal(model.log_marginal_likelihood_value_, 2),
-                True,
-            ),
+            ("Log marginal likelihood", evidence, True),
         ),
         context.cached("coverage", lambda: _coverage(context)),
     )
     if numeric := [at for at, column in enumerate(features) if column.is_number]:
-        at, field = _chooser(context, numeric)
+        at, field = feature_menu(context, numeric)
         yield form(field)
         for is_prior, title in (True, "the prior, before"), (False, "the posterior, after"):
-            yield text.stack(text.title(f"Functions from {title} the rows"))
+            yield text.title(f"Functions from {title} the rows")
             yield _draws_chart(context, at, is_prior)
     held = " The other features are held fixed." if numeric and len(features) > 1 else ""
     words = (

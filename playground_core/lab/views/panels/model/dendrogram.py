@@ -1,10 +1,9 @@
 """The dendrogram, with a cut that can be dragged, and the calculation of any merge."""
 
 from dataclasses import replace
-from typing import Any
 
 from playground_core.cluster.explain.hierarchy import group_name, tied_merges
-from playground_core.explanation.phrases import listed, sentences
+from playground_core.explanation.phrases import listed
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
@@ -54,15 +53,11 @@ def panel(context: FitContext) -> Blocks:
     yield Chart("dendrogram", _chart(context, number), verdict, 300, "cut")
     is_live = not context.state.has_plain_charts
     lowest = f"Only the top {dendrogram.MAX_MERGES} merges are drawn."
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            sentences(
-                "Drag the dashed line to move the cut." if is_live and _can_cut(context) else "",
-                "Click a merge to see its calculation." if is_live else "",
-                lowest if len(model.distances_) > dendrogram.MAX_MERGES else "",
-            )
-        ),
+    yield text.paragraph(verdict)
+    yield text.note(
+        "Drag the dashed line to move the cut." if is_live and _can_cut(context) else "",
+        "Click a merge to see its calculation." if is_live else "",
+        lowest if len(model.distances_) > dendrogram.MAX_MERGES else "",
     )
     yield form(field)
     yield text.stack(*_merges(context, number))
@@ -95,7 +90,7 @@ def _merges(context: FitContext, number: int | None) -> tuple[text.Html, text.Ht
     size = count if count <= _MAX_LISTED else 6
     start = min(max((number or made) - size // 2, 0), count - size)
     shown = range(start, start + size)
-    columns: dict[str, list[Any]] = {
+    columns = {
         "merge": [at + 1 for at in shown],
         "joins": [
             " + ".join(group_name(tree.rows_of(node), names) for node in tree.children[at])

@@ -9,20 +9,10 @@ from playground_core.discriminant.explain.prediction import (
     first_few_remark,
     matrix_table,
 )
-from playground_core.explanation.phrases import sentences
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import (
-    Spec,
-    axis,
-    figure,
-    line,
-    markers,
-    numbers,
-    segments,
-    upright,
-    xy,
-)
+from playground_core.lab.figures.basics import Spec, axis, figure, line, segments, upright, xy
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.main_plot.points import plotted_rows
 from playground_core.lab.figures.palette import ACCENT, MUTED, style
@@ -38,28 +28,17 @@ _MAX_WEIGHTS = 12
 _MAX_MATRICES = 6
 
 
-def _training_rows(context: FitContext) -> np.ndarray:
-    return np.intersect1d(context.dataset.train, plotted_rows(context.dataset))
-
-
 def fisher_panel(context: FitContext) -> Blocks:
     fit, dataset, model = context.fit, context.dataset, context.fit.model
     w, ratios = model.gaussians_.fisher_directions()
     if not ratios.any():
         raise Refusal("The classes have the same mean, so no direction separates them.")
     along, codes = model.transform(fit.X_train), dataset.colours(fit.y_train)
-    yield Chart(
-        "fisher",
-        _histograms(along[:, 0], codes, _cut(context)),
-        "Each class's training rows along Fisher's direction.",
-        190,
-    )
+    histograms = _histograms(fit, along[:, 0], cut := _cut(context))
+    yield Chart("fisher", histograms, "Each class's training rows along Fisher's direction.", 190)
     if w.shape[1] > 1:
         every = len(along) // 1500 + 1
-        dots = [
-            markers(*xy(along[::every][codes[::every] == code, :2]), *style(code)[:2], 6)
-            for code in np.unique(codes).tolist()
-        ]
+        dots = charts.class_marks(along[::every, :2], codes[::every], 6)
         plane = figure(dots, axis("first direction"), axis("second direction", scaleanchor="x"))
         yield Chart("fisher-plane", plane, "The training rows on the two best directions.", 230)
     shares = model.explained_variance_ratio_
@@ -68,47 +47,33 @@ def fisher_panel(context: FitContext) -> Blocks:
     for at, name in enumerate(["first", "second"][: w.shape[1]]):
         title = "w" if w.shape[1] == 1 else f"{name} ({text.percent(shares[at])})"
         columns[title] = [*w[shown, at], ratios[at]]
-    yield text.stack(
-        text.table(columns, marked=[len(shown)]),
-        text.note(
-            sentences(
-                "Along w, the ratio of between-class to within-class variance is greatest. One "
-                "unit is one within-class standard deviation.",
-                "The dashed line is the decision boundary." if _cut(context) is not None else "",
-                "Each percentage is that direction's share of the separation."
-                if w.shape[1] > 1
-                else "",
-                f"The {_MAX_WEIGHTS} weights that matter most are shown."
-                if len(w) > len(shown)
-                else "",
-            )
-        ),
+    yield text.table(columns, marked=[len(shown)])
+    yield text.note(
+        "Along w, the ratio of between-class to within-class variance is greatest. One "
+        "unit is one within-class standard deviation.",
+        "The dashed line is the decision boundary." if cut is not None else "",
+        "Each percentage is that direction's share of the separation." if w.shape[1] > 1 else "",
+        f"The {_MAX_WEIGHTS} weights that matter most are shown." if len(w) > len(shown) else "",
     )
 
 
 def _cut(context: FitContext) -> float | None:
     """The decision boundary's place along Fisher's direction, if there are two classes."""
     fit, gaussians = context.fit, context.fit.model.gaussians_
-    threshold = 0.5 if context.threshold is None else context.threshold
-    if len(fit.labels) != 2 or not 0 < threshold < 1:
+    if len(fit.labels) != 2 or np.isinf(needed := context.log_odds):
         return None
     first, second = fit.model.transform(gaussians.means)[:, 0]
-    needed = np.log(threshold / (1 - threshold)) * (1 if fit.positive_at else -1)
     head_start = gaussians.log_priors[1] - gaussians.log_priors[0]
     return float((first + second) / 2 + (needed - head_start) / (second - first))
 
 
-def _histograms(along: Floats, codes: np.ndarray, cut: float | None) -> Spec:
+def _histograms(fit: Fit, along: Floats, cut: float | None) -> Spec:
     width = np.ptp(along) / _BINS or 1.0
     # The boundary is an edge between two bins, so no bar has rows of both predictions.
     start = cut if cut is not None and along.min() < cut < along.max() else along.min()
     middles = start + (np.floor((along - start) / width) + 0.5) * width
-    bars = []
-    for code in np.unique(codes).tolist():
-        places, counts = np.unique(middles[codes == code], return_counts=True)
-        look = {"marker": {"color": style(code).colour}, "opacity": 0.6, "showlegend": False}
-        bar = {"type": "bar", "x": numbers(places), "y": numbers(counts), "width": width}
-        bars.append(bar | look | charts.HOVER)
+    bars = charts.class_bars(fit, middles, fit.y_train, np.ones(len(along)), width)
+    bars = [bar | {"opacity": 0.6} for bar in bars]
     shapes = [upright(start, dash="dash")] if start == cut else []
     across, up = axis("along Fisher's direction"), axis("Rows", tickformat=",~r")
     return figure(bars, across, up, shapes=shapes, barmode="overlay")
@@ -120,13 +85,13 @@ def fisher_marks(context: FitContext) -> list[Spec]:
     w, ratios = fit.model.gaussians_.fisher_directions()
     if not scene.is_plain(fit) or not ratios.any():
         return []
-    centre = scene.to_plot(fit, fit.model.xbar_[None])
+    centre = np.asarray(scene.to_plot(fit, fit.model.xbar_[None]))
     w = w[:, 0] / (fit.scaler.divisor_ if fit.scaler else 1)
     spans = np.ptp(np.reshape(scene.window, (2, 2)), axis=1)
     # Where the axes have unlike units, a right angle is one on the screen.
     heading = w if dataset.source.same_units else w * spans * spans
     heading = heading / (heading @ w)
-    rows = _training_rows(context)
+    rows = np.intersect1d(dataset.train, plotted_rows(dataset))
     places = positions(dataset, fit)[rows]
     along = (places - centre) @ w
     feet, codes = centre + along[:, None] * heading, dataset.colours(dataset.y[rows])
@@ -160,14 +125,14 @@ def distributions_panel(context: FitContext) -> Blocks:
         for label, covariance in zip(labels[:_MAX_MATRICES], gaussians.covariances, strict=False):
             parts.append(text.table(matrix_table(features, covariance, label)))
     is_drawn = fit.is_direct and not context.dataset.is_on_a_line
-    note = sentences(
-        first_few_remark(len(features)),
-        f"The first {_MAX_MATRICES} classes are shown."
-        if len(labels) > _MAX_MATRICES and not model.is_pooled
-        else "",
-        "A prime marks a scaled feature." if fit.scaler else "",
-        "On the plot, the ellipses lie one and two standard deviations from each mean."
-        if is_drawn
-        else "",
+    yield text.stack(
+        *parts,
+        text.note(
+            first_few_remark(len(features)),
+            "" if model.is_pooled else text.first_few(_MAX_MATRICES, len(labels), "classes"),
+            "A prime marks a scaled feature." if fit.scaler else "",
+            "On the plot, the ellipses lie one and two standard deviations from each mean."
+            if is_drawn
+            else "",
+        ),
     )
-    yield text.stack(*parts, text.note(note) if note else None)

@@ -25,7 +25,7 @@ def panel(context: FitContext) -> Blocks:
     button = forms.setter(f"Show it on {example}", {"data": example})
     offer = forms.row(button if dataset.source.id != example else None)
     if len(context.fit.labels) != 2 or not dataset.is_numeric or np.isnan(dataset.values).any():
-        yield text.stack(text.paragraph("This picture needs two classes and numeric columns."))
+        yield text.paragraph("This picture needs two classes and numeric columns.")
         yield form(offer)
         return
     rows = np.intersect1d(plotted_rows(dataset), dataset.train)
@@ -53,13 +53,11 @@ def panel(context: FitContext) -> Blocks:
         )
     verdict = verdict.format(*shares)
     yield Chart("lift", chart, verdict, 360)
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            "A kernel makes a lift like this one without ever computing the new axis. Both "
-            f"fits here use C = {C} on z-scores."
-            + (" Drag to turn it." if not dataset.is_on_a_line else "")
-        ),
+    yield text.paragraph(verdict)
+    yield text.note(
+        "A kernel makes a lift like this one without ever computing the new axis. Both "
+        f"fits here use C = {C} on z-scores."
+        + (" Drag to turn it." if not dataset.is_on_a_line else "")
     )
     yield form(offer)
 

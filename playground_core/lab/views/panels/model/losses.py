@@ -1,10 +1,7 @@
 """The usual losses against the margin, with a classifier's training rows on its own loss."""
 
-from typing import Any
-
 import numpy as np
 
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.margin_losses import USUAL, MarginLoss
@@ -73,12 +70,14 @@ def panel(context: FitContext) -> Blocks:
     )
     yield Chart("margin-losses", chart, verdict, 300)
     yield form(field)
-    columns: dict[str, Any] = {
+    columns = {
         "loss": [loss.name for loss in losses],
         "formula": [loss.formula for loss in losses],
         f"at m = {show(margin)}": [float(loss.of(np.array([margin]))[0]) for loss in losses],
     }
-    remark = sentences(
+    yield text.table(columns, marked=[list(losses).index(own)])
+    yield text.paragraph(verdict)
+    yield text.note(
         f"y is +1 for {context.fit.labels[1]} and −1 for the other class, and f(x) is the model's "
         f"{own.score_name}, so a row with a negative margin is on the wrong side.",
         "This is without your threshold." if context.threshold is not None else "",
@@ -86,9 +85,4 @@ def panel(context: FitContext) -> Blocks:
         if len(marked) < len(margins)
         else "",
         f"A margin beyond ±{_FAR} is drawn at the edge." if np.abs(margins).max() > _FAR else "",
-    )
-    yield text.stack(
-        text.table(columns, marked=[list(losses).index(own)]),
-        text.paragraph(verdict),
-        text.note(remark),
     )

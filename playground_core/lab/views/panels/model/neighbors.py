@@ -23,7 +23,7 @@ def panel(context: FitContext) -> Blocks:
     if context.dataset.split.by == "last":  # Leaving one out would let later rows vote.
         slider = context.recipe.controls[_KEY]
         assert isinstance(slider, Slider)
-        yield text.stack(text.title("Score against k, in time-ordered folds"))
+        yield text.title("Score against k, in time-ordered folds")
         yield from learning_curves.over_setting(context, slider)
         return
 
@@ -49,15 +49,13 @@ def panel(context: FitContext) -> Blocks:
     split = context.dataset.split
     apart = "its group" if split.by == "group" else "its duplicates"
     others = "all the others" + (f" but {apart}" if not split.is_row_by_row else "")
-    yield text.stack(text.title("Score against k"))
+    yield text.title("Score against k")
     yield Chart("choose-k", figure, verdict, 290)
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            f"Leave-one-out predicts each training row from {others}. At k = 1 the "
-            "model memorises the training rows, noise and all, and tends to do worse on new ones: "
-            "that is overfitting. A very large k blurs the pattern, which is underfitting."
-        ),
+    yield text.paragraph(verdict)
+    yield text.note(
+        f"Leave-one-out predicts each training row from {others}. At k = 1 the "
+        "model memorises the training rows, noise and all, and tends to do worse on new ones: "
+        "that is overfitting. A very large k blurs the pattern, which is underfitting."
     )
     tries = [
         forms.setter("Try k = 1", {_KEY: "1"}),

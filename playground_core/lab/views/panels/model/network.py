@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core import neural
-from playground_core.explanation.phrases import largest, sentences
+from playground_core.explanation.phrases import largest
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
@@ -27,21 +26,18 @@ _ACTIVATIONS = {
     "logistic": "sigmoid({})",
     "identity": "{}",
 }
+_UNIT = "view.unit"
 
 
-def _unit_control(fit: Fit) -> Choice:
-    names = {at: name for at, (name, _, _) in enumerate(units.hidden_units(fit), 1)}
+def _unit(context: FitContext) -> tuple[int, Spec]:
+    """The chosen hidden unit, counted from 1 or 0 for none, and its menu."""
+    names = ["The prediction", *(name for name, _, _ in units.hidden_units(context.fit))]
     help_text = "Shows one hidden unit on the plot, with its weights."
-    return Choice("view.unit", "On the plot", help_text, 0, options={0: "The prediction", **names})
-
-
-def chosen_unit(context: FitContext) -> int:
-    """Counted from 1, or 0 for none."""
-    return context.chosen(_unit_control(context.fit))
+    return context.menu(_UNIT, "On the plot", help_text, dict(enumerate(names)))
 
 
 def view(context: FitContext, usual: View) -> View:
-    return replace(usual, unit=chosen_unit(context))
+    return replace(usual, unit=_unit(context)[0])
 
 
 def _summary(fit: Fit) -> str:
@@ -66,7 +62,7 @@ def drawer(context: FitContext, pixels: int = _ANIMATION_PIXELS) -> Callable[[Fi
 def drawing(context: FitContext, key: str = "") -> NetworkDrawing:
     plane = context.plane_key
     found = context.cached("network", lambda: drawer(context, _PIXELS)(context.fit), plane)
-    return NetworkDrawing(found, _summary(context.fit), key, chosen_unit(context) if key else 0)
+    return NetworkDrawing(found, _summary(context.fit), key, _unit(context)[0] if key else 0)
 
 
 def legend(context: FitContext, *more: str) -> text.Html:
@@ -77,11 +73,11 @@ def legend(context: FitContext, *more: str) -> text.Html:
     where = "along" if context.scene.is_curve else "over"
     return text.note(
         f"Each square shows one unit's output {where} the plot. Each line is a weight, and is "
-        "thicker if the weight is larger. Colours mean ",
+        "thicker if the weight is larger. Colours mean",
         mark(POSITIVE, "above 0"),
-        " or ",
-        mark(NEGATIVE, "below 0"),
-        sentences(".", *more),
+        "or",
+        mark(NEGATIVE, "below 0."),
+        *more,
     )
 
 
@@ -91,12 +87,11 @@ def penalty_remark(context: FitContext) -> str:
 
 
 def panel(context: FitContext) -> Blocks:
-    fit, control = context.fit, _unit_control(context.fit)
-    number, field = context.option(control, kind="select")
+    fit, (number, field) = context.fit, _unit(context)
     yield form(field)
-    yield drawing(context, control.key)
+    yield drawing(context, _UNIT)
     if number:
-        yield text.stack(_equation(fit, number))
+        yield _equation(fit, number)
     remarks = [_summary(fit), "Click a hidden unit."]
     if fit.model.n_features_in_ > network.MAX_INPUTS:
         remarks.append("The inputs drawn are those that are plotted or have the largest weights.")
@@ -104,7 +99,7 @@ def panel(context: FitContext) -> Blocks:
         remarks.append("An input that is not plotted is held fixed, so its square is one colour.")
     if dead := context.cached("dead", lambda: _dead_units(fit)):
         remarks.append(f"{text.count(dead, 'unit gives', 'units give')} 0 for every training row.")
-    yield text.stack(legend(context), text.note(sentences(*remarks)))
+    yield text.stack(legend(context), text.note(*remarks))
 
 
 def _dead_units(fit: Fit) -> int:
@@ -132,7 +127,7 @@ def loss_panel(context: FitContext) -> Blocks:
     steps = [frame.step for frame in animation.frames]
     heights = np.array([frame.heights for frame in animation.frames])
     up = charts.loss_axis(animation.height_name, heights)
-    chart = charts.exact_curves(steps, animation.series, axis(animation.step_name), up)
+    chart = charts.curves(steps, animation.series, axis(animation.step_name), up)
     name, epochs = animation.height_name.lower(), text.count(context.fit.model.n_iter_, "epoch")
     verdict = f"In {epochs} the training {name} went from {show(heights[0, 0])} to "
     verdict += f"{show(heights[-1, 0])}."
@@ -144,5 +139,7 @@ def loss_panel(context: FitContext) -> Blocks:
             verdict += f", up from {show(heights[best, 1])} near {when}"
         verdict += "."
     yield Chart("loss", chart, verdict, 300)
-    remark = sentences(penalty_remark(context), "Open Play to watch the units learn.")
-    yield text.stack(text.paragraph(verdict), text.note(remark))
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(penalty_remark(context), "Open Play to watch the units learn."),
+    )

@@ -55,7 +55,7 @@ def panel(context: FitContext) -> Blocks:
     rows = projection.inputs(dataset.as_given.X[dataset.train])
     drops = "Each row is projected at a right angle onto PC1, the direction of most variance."
     yield Chart("projection", components.projection(pca, rows, names), drops, 260)
-    yield text.stack(text.note(f"{drops} An arrow is two standard deviations long."))
+    yield text.note(f"{drops} An arrow is two standard deviations long.")
     yield from (table, scree)  # Two bars say less than the table does.
 
 
@@ -78,9 +78,7 @@ def _loadings(context: FitContext) -> list[text.Html]:
         if has_arrows
         else "",
         "′ marks a scaled feature." if context.fit.before_pca.scaler else "",
-        f"The first {_MAX_COMPONENTS} components are listed."
-        if len(context.dataset.features) > _MAX_COMPONENTS
-        else "",
+        text.first_few(_MAX_COMPONENTS, len(context.dataset.features), "components"),
     )
     return [text.table(columns, marked=range(len(listed), len(listed) + 2)), text.note(remark)]
 
@@ -92,7 +90,7 @@ def calculation_panel(context: FitContext) -> Blocks:
         lambda: explain_steps(_projection(context).pca, before.X_train, None, before.names)[0],
     )
     rows = "rows" if dataset.task == "cluster" else "training rows"
-    yield text.stack(text.paragraph(f"PCA sees only the {rows}' features. {explanation.sentence}"))
+    yield text.paragraph(f"PCA sees only the {rows}' features. {explanation.sentence}")
     yield PAUSE
     yield from explanation_steps(explanation.steps)
     first = dataset.train[:_MAX_SCORED_ROWS]
@@ -101,8 +99,6 @@ def calculation_panel(context: FitContext) -> Blocks:
         for column in dataset.features[:_MAX_COMPONENTS]
         for values in [column.values[first]]
     }
-    yield text.stack(
-        text.title(f"{len(explanation.steps) + 1}. Project the rows"),
-        text.table(scores),
-        text.note("Click a point on the plot to see its own calculation."),
-    )
+    yield text.title(f"{len(explanation.steps) + 1}. Project the rows")
+    yield text.table(scores)
+    yield text.note("Click a point on the plot to see its own calculation.")

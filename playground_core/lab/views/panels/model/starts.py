@@ -1,11 +1,9 @@
 """For k-means: the inertia that each seed ends with, from random starts and from k-means++."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from playground_core.explanation.phrases import sentences
 from playground_core.lab.experiment.evaluate.bootstrap import repeated
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import MAX_SECONDS
@@ -64,7 +62,7 @@ def panel(context: FitContext) -> Blocks:
     level = line([-0.5, 1.5], [now, now], INK, 1.5, "dot", "the fit on the plot")
     chart = figure([level, *dots], axis("", **categories(names), showgrid=False), up)
     yield Chart("starts", chart, f"The inertia from each of {count} seeds.", 250)
-    columns: dict[str, Any] = {
+    columns = {
         "start": names,
         "lowest": found.min(axis=1),
         "mean": found.mean(axis=1),
@@ -72,14 +70,14 @@ def panel(context: FitContext) -> Blocks:
         "near the best": [f"{n} of {count}" for n in (found <= (1 + _NEAR) * low).sum(axis=1)],
     }
     is_stuck = found.max() > (1 + _NEAR) * low
-    remark = sentences(
+    kind, seed = np.unravel_index(first_least(-found.ravel()), found.shape)
+    worst = dict(zip(_KEYS, (list(_STARTS)[kind], "1", str(seed)), strict=True))
+    yield text.table(columns)
+    yield text.note(
         f"Each dot is one run from one seed. Near the best means within {_NEAR:.0%} of the lowest "
         "inertia found. A higher run is stuck in a local minimum, which is why k-means restarts "
         "and keeps its best run.",
         "" if is_stuck else "No run is stuck here. Try more clusters.",
         f"The fits are slow, so it stopped short of {_SEEDS} seeds." if count < _SEEDS else "",
     )
-    kind, seed = np.unravel_index(first_least(-found.ravel()), found.shape)
-    worst = dict(zip(_KEYS, (list(_STARTS)[kind], "1", str(seed)), strict=True))
-    yield text.stack(text.table(columns), text.note(remark))
     yield form(forms.row(forms.setter("Plot the worst run", worst) if is_stuck else None))

@@ -1,13 +1,11 @@
 """Support vector machines: the margin and the tube."""
 
-from typing import Any
-
 import numpy as np
 
 from playground_core import svm
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
 from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores.confusion import class_labels
@@ -17,39 +15,34 @@ _LISTED = 40
 _ON_THE_EDGE = 2e-3
 
 
-def _pair_control(context: FitContext) -> Choice:
+def chosen_pair(context: FitContext) -> tuple[int, Spec]:
     labels = context.fit.labels
     pairs = [
         f"{first} and {second}" for at, first in enumerate(labels) for second in labels[at + 1 :]
     ]
     help_text = "Each pair of classes has its own margin, and the pairs vote."
-    return Choice("view.pair", "Pair", help_text, 0, options=dict(enumerate(pairs)))
-
-
-def chosen_pair(context: FitContext) -> int:
-    return context.chosen(_pair_control(context))
+    return context.menu("view.pair", "Pair", help_text, dict(enumerate(pairs)))
 
 
 def _support_table(context: FitContext, machine: svm.Machine, side: dict) -> text.Html:
     order = np.lexsort((machine.rows, machine.slack > _ON_THE_EDGE))[:_LISTED]
-    columns: dict[str, Any] = {
+    columns = {
         "row": [context.fit.names.row(row) for row in machine.rows[order]],
         **{name: [values[at] for at in order] for name, values in side.items()},
         "α": machine.alpha[order],
         "slack": np.where(machine.slack > _ON_THE_EDGE, machine.slack, 0.0)[order],
     }
-    parts = [text.table(columns)]
-    if len(machine.rows) > _LISTED:
-        parts.append(text.note(f"The first {_LISTED} of {len(machine.rows):,} are shown."))
+    more = text.note(text.first_few(_LISTED, len(machine.rows), "support vectors"))
     attributes = {"open": ""} if len(order) <= 8 else {}
-    return text.details("List the support vectors", *parts, **attributes)
+    return text.details("List the support vectors", text.table(columns), more, **attributes)
 
 
 def margin_panel(context: FitContext) -> Blocks:
     fit, machines = context.fit, context.fit.model.machines_
-    machine = machines[chosen_pair(context)]
+    pair, field = chosen_pair(context)
+    machine = machines[pair]
     if len(machines) > 1:
-        yield form(context.option(_pair_control(context), kind="select")[1])
+        yield form(field)
     inside = np.count_nonzero(machine.slack > _ON_THE_EDGE)
     wrong = np.count_nonzero(machine.slack > 1)
     w = machine.w if machine.kernel.name == "linear" else None
@@ -87,7 +80,7 @@ def margin_panel(context: FitContext) -> Blocks:
             f"The width is {where}. Slack is how far a row is past its side of the margin. Above "
             f"1, {slack}. The largest C gives a hard margin, which allows no slack."
         ),
-        context.cached("support vectors", listed, chosen_pair(context)),
+        context.cached("support vectors", listed, pair),
     )
 
 

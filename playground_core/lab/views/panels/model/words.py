@@ -56,17 +56,15 @@ def _bars(
     )
     yield Chart(name, figure, summary, charts.bars_height(len(labels)))
     if np.isinf(leads).any():
-        yield text.stack(
-            text.note(
-                "∞: one class never used this word in training. With no smoothing that rules the "
-                "class out, whatever the other words say."
-            )
+        yield text.note(
+            "∞: one class never used this word in training. With no smoothing that rules the "
+            "class out, whatever the other words say."
         )
 
 
 def informative_words(context: FitContext) -> Blocks:
     fit = context.fit
-    yield text.stack(text.title("The most informative words"))
+    yield text.title("The most informative words")
     if len(fit.labels) > 2:
         with np.errstate(invalid="ignore"):
             scores = np.nan_to_num(_word_scores(fit), neginf=-1e9, posinf=1e9)
@@ -75,7 +73,7 @@ def informative_words(context: FitContext) -> Blocks:
             ", ".join(fit.names.features[at] for at in np.argsort(-lead)[:_WORDS_A_SIDE])
             for lead in leads
         ]
-        yield text.stack(text.table({"class": class_labels(context, fit.labels), "words": best}))
+        yield text.table({"class": class_labels(context, fit.labels), "words": best})
         return
     lead = _leads(fit, 1, 0)
     uses = 0 if fit.entry.picture.terms == "weights" else fit.model.feature_count_.sum(axis=0)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playground_core.explanation.trace import has_trace
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
 from playground_core.lab.experiment.evaluate.animation import (
     Animation,
@@ -67,7 +66,7 @@ def panel(context: FitContext) -> Blocks:
         options |= {key: f"Vary {slider.label}" for key, slider in sliders.items()}
     if context.state.has_plain_charts:
         problem = "Animations need the playground's own chart, which could not be loaded."
-        yield text.stack(text.notice(problem, "info"))
+        yield text.notice(problem, "info")
     if not options or context.plane is None or context.state.has_plain_charts:
         yield (
             steps.of_step(context, *steps.step_menu(context))
@@ -75,8 +74,7 @@ def panel(context: FitContext) -> Blocks:
             else steps.of_fit(context)
         )
         return
-    menu = Choice("view.film", "Animation", "What to watch.", next(iter(options)), options=options)
-    key, field = context.option(menu, kind="select")
+    key, field = context.menu("view.film", "Animation", "What to watch.", options)
     yield form(field)
     frames, pictures, below_calculation = packed_animation(context, key)
     yield (resting := player(context, frames))
@@ -146,10 +144,10 @@ def pack(context: FitContext, animation: Animation) -> PackedAnimation:
 
     def packed(at: int) -> Spec:
         frame, moves = animation.frames[at], [inset.moves(at) for inset in insets]
-        mark = charts.current_mark([], [], "") | {"x": [steps[at]] * heights.shape[1]}
+        now = [charts.current_mark(steps[at], height, "") for height in heights[at]]
         changes = {
             "main": _main(context, frame, [mark for move in moves for mark in move.marks]),
-            "animation-curve": patch(over=[charts.exact(mark, mark["x"], heights[at])]),
+            "animation-curve": patch(over=now),
         }
         return {
             "step": frame.setting if animation.varies_a_setting else step_text(frame.step),
@@ -193,7 +191,7 @@ def _curve(context: FitContext, animation: Animation, steps: list[Any], heights:
         up = charts.score_axis(context.scoring.metric, heights)
     fitted = [step for step, frame in zip(steps, animation.frames, strict=True) if frame.is_the_fit]
     shapes = [upright(at) for at in fitted if varies_a_setting]
-    return charts.exact_curves(steps, animation.series, across, up, shapes=shapes)
+    return charts.curves(steps, animation.series, across, up, shapes=shapes)
 
 
 def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
@@ -225,8 +223,7 @@ def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spe
     if frame.before is None:
         return [], []
     fit, scene, dataset = frame.before, context.scene, context.dataset
-    view = View(context.recipe.threshold, plain=True)
-    edge = layers.model_layer(fit, scene, view, layers.surface(fit, scene, _GRID // 2)).under[-1]
+    edge = layers.outline(fit, scene, context.recipe.threshold, _GRID // 2)
     was = edge | {"line": {"color": MUTED, "width": 1.8, "dash": "dot"}}
     ring = rings(dataset, positions(dataset, fit), dataset.train[list(frame.rows)], width=3)
     return [was], [ring]

@@ -124,12 +124,10 @@ def _box(
             chosen = step if context.recipe[STEP] else None
             changes = {"panel": "practice", "view.exercise": part, STEP: chosen}
             practise = forms.setter("Practise it", changes)
-        yield text.stack(text.title("The calculation"))
+        yield text.title("The calculation")
         yield form(forms.row(field, menu if part == "fit" else None, practise))
         if not found:
-            yield text.stack(
-                text.paragraph("This is the start. Step forward to see a calculation.")
-            )
+            yield text.paragraph("This is the start. Step forward to see a calculation.")
         for explanation in found:
             given = text.paragraph(explanation.given_text) if explanation.given else None
             yield text.stack(text.paragraph(text.tag("b", explanation.sentence)), given)

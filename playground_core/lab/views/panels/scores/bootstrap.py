@@ -7,15 +7,14 @@ import numpy as np
 from playground_core import metrics
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate import bootstrap
 from playground_core.lab.experiment.explain.equation import equation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, numbers, upright
+from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, points_of, upright
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.main_plot import layers
-from playground_core.lab.figures.main_plot.overlays import View, curve_xs
+from playground_core.lab.figures.main_plot.overlays import curve_xs
 from playground_core.lab.figures.main_plot.points import value_range
 from playground_core.lab.figures.palette import ACCENT, DOUBT, INK, faded
 from playground_core.lab.views import forms, hiding, plot_kinds
@@ -31,6 +30,7 @@ _GRID = 70
 _BARS = 30
 # With fewer blocks than this, the bootstrap understates the spread by over 2%.
 _ENOUGH_BLOCKS = 25
+_STATISTIC_HELP = "What to find again in each fit."
 
 
 class _Refit(NamedTuple):
@@ -47,10 +47,7 @@ def _is_on_the_plot(context: FitContext) -> bool:
 
 def _outline(context: FitContext, fit: Fit) -> Floats:
     if _is_on_the_plot(context):
-        surface = layers.surface(fit, context.scene, _GRID)
-        view = View(context.threshold, plain=True)
-        drawn = layers.model_layer(fit, context.scene, view, surface).under[-1]
-        return np.array([drawn["x"], drawn["y"]], dtype=float).T
+        return points_of(layers.outline(fit, context.scene, context.threshold, _GRID))
     if context.dataset.task == "classify":
         return np.empty((0, 2))
     scene, (low, high) = context.scene, value_range(context.dataset)
@@ -84,7 +81,7 @@ def marks(context: FitContext) -> list[Spec]:
     return [_bundle(context)] if _is_on_the_plot(context) else []
 
 
-def _statistic(context: FitContext) -> Choice:
+def _statistic(context: FitContext) -> tuple[int | None, Spec | None]:
     """The choice of the predictions or, for a linear model with one output, a coefficient."""
     fit = context.fit
     options: dict[int | None, str] = {None: "The predictions"}
@@ -93,13 +90,13 @@ def _statistic(context: FitContext) -> Choice:
         slopes = context.cached("equation", lambda: equation(fit)).terms[1:]
         names = ["The intercept", *(f"Coefficient of {text.shorten(name, 40)}" for name in slopes)]
         options |= dict(enumerate(names))
-    return Choice("view.statistic", "Bootstrap", "What to find again in each fit.", options=options)
+    term, field = context.menu("view.statistic", "Bootstrap", _STATISTIC_HELP, options)
+    return term, field if len(options) > 1 else None
 
 
 def panel(context: FitContext) -> Blocks:
-    control = _statistic(context)
-    term, field = context.option(control, kind="select")
-    yield form(field if len(control.options) > 1 else None)
+    term, field = _statistic(context)
+    yield form(field)
     yield PAUSE
     yield from _predictions(context) if term is None else _coefficient(context, term)
 
@@ -128,17 +125,13 @@ def _predictions(context: FitContext) -> Blocks:
     )
     if dataset.task == "classify":
         share = text.percent(bootstrap.disagreement(guesses))
-        yield text.stack(
-            text.scores(("Disagreement between fits", share, True)),
-            text.paragraph(
-                f"{how} On average, two of those fits predict different classes for {share} of "
-                f"the {which_rows}.",
-                " The faint lines are their decision boundaries."
-                if _is_on_the_plot(context)
-                else "",
-            ),
-            text.note(remark),
+        yield text.scores(("Disagreement between fits", share, True))
+        yield text.paragraph(
+            f"{how} On average, two of those fits predict different classes for {share} of "
+            f"the {which_rows}.",
+            "The faint lines are their decision boundaries." if _is_on_the_plot(context) else "",
         )
+        yield text.note(remark)
         if context.plane and not _is_on_the_plot(context):
             hint = forms.note("A slice shows each fit's decision boundary.")
             yield form(forms.row(hint, plot_kinds.to_plane(dataset)))
@@ -147,18 +140,16 @@ def _predictions(context: FitContext) -> Blocks:
     bias = metrics.mean_squared_error(dataset.y[rows], np.mean(guesses, axis=0))
     if dataset.has_truth:
         remark += " The True function panel separates the bias from the noise."
-    yield text.stack(
-        text.scores(
-            ("Bias² + noise", show(bias, 3), True),
-            ("Variance", show(variance, 3), True),
-            ("Mean squared error", show(bias + variance, 3), False),
-        ),
-        text.paragraph(
-            f"{how} Variance is how much those fits differ from each other. Bias² + noise is how "
-            f"far their average still misses the {which_rows}."
-        ),
-        text.note(remark),
+    yield text.scores(
+        ("Bias² + noise", show(bias, 3), True),
+        ("Variance", show(variance, 3), True),
+        ("Mean squared error", show(bias + variance, 3), False),
     )
+    yield text.paragraph(
+        f"{how} Variance is how much those fits differ from each other. Bias² + noise is how "
+        f"far their average still misses the {which_rows}."
+    )
+    yield text.note(remark)
     if not _is_on_the_plot(context):
         low, high = value_range(dataset)
         span = high - low
@@ -189,7 +180,7 @@ def _coefficient(context: FitContext, term: int) -> Blocks:
         yield Chart("coefficients", chart, "A histogram of the refitted coefficients.", 230)
     yield form(level_field)
     lacking = len(draws.varies) - len(values)
-    remark = sentences(
+    yield text.note(
         _how(context, len(draws.varies), bootstrap.MAX_DRAWS),
         "The standard error (SE) is the standard deviation of their coefficients, and the "
         f"percentile interval holds the middle {level:.0%}. The dotted line is the estimate.",
@@ -200,7 +191,6 @@ def _coefficient(context: FitContext, term: int) -> Blocks:
         if fit.is_balanced or not fit.entry.inputs.is_unpenalised(fit.model.get_params())
         else "",
     )
-    yield text.stack(text.note(remark))
 
 
 def _histogram(values: Floats, estimate: float, intervals: dict[str, tuple], name: str) -> Spec:
@@ -208,9 +198,7 @@ def _histogram(values: Floats, estimate: float, intervals: dict[str, tuple], nam
     ends = [estimate, *(end for _, *pair in intervals.values() for end in pair)]
     room = 0.3 * np.ptp(ends) or values.std()
     counts, edges = np.histogram(values, _BARS, (min(ends) - room, max(ends) + room))
-    middles = numbers((edges[:-1] + edges[1:]) / 2)
-    traces = [{"type": "bar", "x": middles, "y": numbers(counts), "showlegend": False}]
-    traces[0] |= {"marker": {"color": faded(ACCENT, 0.55)}, **charts.HOVER}
+    traces = [charts.bar((edges[:-1] + edges[1:]) / 2, counts, faded(ACCENT, 0.55))]
     looks = (ACCENT, "solid"), (INK, "dash")
     for at, (kind, (_, low, high)) in enumerate(intervals.items()):
         height, (colour, dash) = -0.07 * (at + 1) * counts.max(), looks[at]

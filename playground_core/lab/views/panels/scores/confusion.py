@@ -10,17 +10,13 @@ from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Array
 
 
-def present_classes(context: FitContext) -> Array:
-    return np.unique(context.dataset.y)
-
-
 def class_labels(context: FitContext, labels: Array) -> list[text.Html]:
     return list(map(text.class_label, context.dataset.colours(labels), labels))
 
 
 def confusion_table(context: FitContext) -> text.Html:
     rows, _ = context.judged
-    labels = present_classes(context)
+    labels = np.unique(context.dataset.y)
     counts = metrics.confusion_matrix(
         context.dataset.y[rows], context.predictions[rows], labels=labels
     )
@@ -34,23 +30,18 @@ def confusion_table(context: FitContext) -> text.Html:
             "td", f"{counts[true, predicted]:,}", style=f"background:{colour};font-weight:{weight}"
         )
 
-    head = text.tag(
-        "tr",
-        text.tag("th", text.Html("predicted&nbsp;→<br>true&nbsp;↓")),
-        *(text.tag("th", name) for name in names),
-    )
-    body = [
-        text.tag("tr", text.tag("th", name), *(cell(true, other) for other in range(len(names))))
+    head = [text.tag("th", name) for name in (text.Html("predicted&nbsp;→<br>true&nbsp;↓"), *names)]
+    body = (
+        [text.tag("th", name), *(cell(true, other) for other in range(len(names)))]
         for true, name in enumerate(names)
-    ]
-    table = text.tag("table", text.tag("thead", head), text.tag("tbody", *body))
-    return text.tag("div", table, class_="pg-table matrix", tabindex="0")
+    )
+    return text.table_of_cells(head, body, (), "matrix")
 
 
 def confusion_panel(context: FitContext) -> Blocks:
     rows, which_rows = context.judged
     truth, predicted = context.dataset.y[rows], context.predictions[rows]
-    labels = present_classes(context)
+    labels = np.unique(context.dataset.y)
     columns: dict[str, list] = {
         "class": [*class_labels(context, labels), "macro mean", "weighted mean"]
     }

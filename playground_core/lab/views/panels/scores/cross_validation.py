@@ -57,9 +57,8 @@ def panel(context: FitContext) -> Blocks:
     headline = text.scores((f"Cross-validated {metric.name}", mean, True))
     yield text.stack(headline, text.paragraph(verdict))
     yield form(None if dataset.is_text else chooser)
-    yield text.stack(
-        _table(context, folds, number - 1), text.note(_about_the_folds(dataset, folds))
-    )
+    yield _table(context, folds, number - 1)
+    yield text.note(_about_the_folds(dataset, folds))
 
 
 def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:

@@ -1,13 +1,9 @@
 """Checks on a regression's residuals: whether they are normal, and which rows pull on the fit."""
 
-from typing import Any
-
 import numpy as np
 
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.inference.diagnostics import Influence, influence, normal_quantiles
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, markers
 from playground_core.lab.figures.main_plot import points
@@ -29,11 +25,12 @@ def _is_least_squares(context: FitContext) -> bool:
     return standard_errors.has_formula(context) and context.set_aside is None
 
 
-def chooser(context: FitContext) -> Choice:
+def chooser(context: FitContext) -> tuple[str, Spec]:
     options = {"residuals": "By prediction", "qq": "Q-Q plot"}
     if _is_least_squares(context):
         options["leverage"] = "Leverage"
-    return Choice("view.chart", "Chart", "How to draw the residuals.", "residuals", options=options)
+    hint = "How to draw the residuals."
+    return context.menu("view.chart", "Chart", hint, options, kind="segments")
 
 
 def _influence(context: FitContext) -> Influence:
@@ -81,7 +78,7 @@ def qq_plot(context: FitContext) -> Blocks:
     diagonal = line(expected, expected, MUTED, 1.5, "dot")
     chart = figure([diagonal, dots], axis("Normal quantile"), axis("Standardised residual"))
     yield Chart("qq", chart, "A normal Q-Q plot of the residuals.", 300)
-    remark = sentences(
+    yield text.note(
         "Normal residuals lie along the dotted line. Ends that bend away from it, down at the left "
         "and up at the right, show heavy tails or outliers. A bow shows skew.",
         how,
@@ -90,7 +87,6 @@ def qq_plot(context: FitContext) -> Blocks:
         if len(shown) < len(order)
         else "",
     )
-    yield text.stack(text.note(remark))
 
 
 def _by_influence(found: Influence) -> Ints:
@@ -100,7 +96,7 @@ def _by_influence(found: Influence) -> Ints:
 
 
 def marks(context: FitContext, places: Floats) -> list[Spec]:
-    if context.chosen(chooser(context)) != "leverage":
+    if chooser(context)[0] != "leverage":
         return []
     rows = context.dataset.train[_by_influence(_influence(context))[:_LISTED]]
     return [points.rings(context.dataset, places, rows, "most influential", 1.6)]
@@ -122,14 +118,15 @@ def leverage(context: FitContext) -> Blocks:
     traces = [line(*edges, INK, 1.2, "dash", name), dots]
     chart = figure(traces, axis("Leverage", range=[0, right]), up)
     yield Chart("leverage", chart, "Each training row's residual against its leverage.", 240)
-    columns: dict[str, Any] = {
+    columns = {
         "row": [context.fit.names.row(at) for at in listed],
         "leverage": found.leverage[listed],
         "std. residual": found.standardised[listed],
         "Cook's distance": found.cooks_distance[listed],
     }
     n_alone = int(np.isnan(found.standardised).sum())
-    remark = sentences(
+    yield text.table(columns)
+    yield text.note(
         "Leverage measures how unusual a training row's features are. Its mean is "
         f"{n_coefficients}/{len(train):,} = {show(n_coefficients / len(train))}. Cook's distance "
         "measures how far the fit would move without the row, and the table lists the largest.",
@@ -141,4 +138,3 @@ def leverage(context: FitContext) -> Blocks:
         if len(shown) < len(train)
         else "",
     )
-    yield text.stack(text.table(columns), text.note(remark))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.explanation.phrases import listed, sentences
-from playground_core.lab.catalogue.controls import Choice, Control
+from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate import grid_search
@@ -33,19 +33,12 @@ _LETTERS_ACROSS = 54
 _Batch = dict[int, Estimate | str]
 
 
-def _choose(
-    context: FitContext, key: str, label: str, controls: Mapping[str, Control]
-) -> tuple[Control, Spec]:
-    options = {key: control.label for key, control in controls.items()}
-    menu = Choice(key, label, "A setting to vary.", next(iter(options)), options=options)
-    chosen, field = context.option(menu, kind="select")
-    return controls[chosen], field
-
-
 def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
-    across, x_field = _choose(context, "view.grid_x", "X axis", controls)
-    others = {key: control for key, control in controls.items() if key != across.key}
-    up, y_field = _choose(context, "view.grid_y", "Y axis", others)
+    labels = {key: control.label for key, control in controls.items()}
+    x_key, x_field = context.menu("view.grid_x", "X axis", "A setting to vary.", labels)
+    del labels[x_key]
+    y_key, y_field = context.menu("view.grid_y", "Y axis", "A setting to vary.", labels)
+    across, up = controls[x_key], controls[y_key]
     yield form(x_field, y_field)
     yield PAUSE
     recipe, metric = context.recipe, context.scoring.metric
@@ -110,7 +103,7 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
         _savings(context.dataset, dataset),
         f"A blank cell has no score. {problems[0]}" if problems else "",
     )
-    yield text.stack(text.paragraph(verdict))
+    yield text.paragraph(verdict)
     use = (
         forms.setter("Use the best", chosen) if _gains(metric, scored[best], yours.score) else None
     )

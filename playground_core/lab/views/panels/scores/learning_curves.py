@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.explanation.phrases import sentences
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.evaluate.animation import values_to_try, variable_settings
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.grid_search import searchable
@@ -35,10 +35,7 @@ def panel(context: FitContext) -> Blocks:
     options[_ROWS] = "Training rows (learning curve)"
     if len(controls := searchable(context.recipe, context.dataset)) > 1:
         options[_GRID] = "Two settings (grid search)"
-    chooser = Choice(
-        "view.curve", "Score against", "What to vary.", next(iter(options)), options=options
-    )
-    key, field = context.option(chooser, kind="select")
+    key, field = context.menu("view.curve", "Score against", "What to vary.", options)
     yield form(field)
     if key == _ROWS:
         yield from _learning_curve(context)
@@ -133,12 +130,10 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
         verdicts.against_yours(found, now, labels[places[now]]),
     )
     yield Chart("curve", figure, verdict, 300)
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            "A wide gap between the two lines shows overfitting, and two poor scores show "
-            "underfitting. The band is one standard deviation over the folds."
-        ),
+    yield text.paragraph(verdict)
+    yield text.note(
+        "A wide gap between the two lines shows overfitting, and two poor scores show "
+        "underfitting. The band is one standard deviation over the folds."
     )
     yield form(forms.row(forms.setter(f"Use {label}", {slider.key: slider.write(value)})))
 
@@ -167,9 +162,7 @@ def _learning_curve(context: FitContext) -> Blocks:
         )
     )
     yield Chart("curve", figure, "Training and validation scores against the number of rows.", 300)
-    yield text.stack(
-        text.note(
-            "If the validation line is still improving at the right, more rows would help. If the "
-            "two lines have met, only a better model will."
-        )
+    yield text.note(
+        "If the validation line is still improving at the right, more rows would help. If the "
+        "two lines have met, only a better model will."
     )

@@ -75,7 +75,7 @@ def summary(context: FitContext) -> text.Html:
     if small := len(every) - len(clusters):
         notes.append(f"Not shown, as too small: {text.count(small, 'cluster')}.")
     table = _profile_table(shown, labels, clusters, with_sizes=True)
-    return text.stack(table, text.note(" ".join(notes)))
+    return text.stack(table, text.note(*notes))
 
 
 def as_csv(context: FitContext) -> Iterator[str]:
@@ -145,22 +145,16 @@ def _profile_table(
 ) -> text.Html:
     heads = [text.class_label(label, "Noise" if label < 0 else label + 1) for label in clusters]
     sizes = [len(labels), *(np.count_nonzero(labels == label) for label in clusters)]
-    rows = [_row("rows", [_cell(f"{size:,}") for size in sizes])] if with_sizes else []
+    rows = [[text.tag("td", "rows"), *(_cell(f"{n:,}") for n in sizes)]] if with_sizes else []
     for profile in (one for column in columns for one in profiles(column, labels, clusters)):
         cells = [
             _cell(_mean(profile, mean), departure)
             for mean, departure in zip(profile.means, profile.departures, strict=True)
         ]
-        rows.append(_row(_name(profile), [_cell(_mean(profile, profile.overall)), *cells]))
-    head = text.tag(
-        "tr", text.tag("th"), *(text.tag("th", name, class_="number") for name in ("all", *heads))
-    )
-    table = text.tag("table", text.tag("thead", head), text.tag("tbody", *rows))
-    return text.tag("div", table, class_="pg-table pg-profile", tabindex="0")
-
-
-def _row(name: str, cells: Sequence[text.Html]) -> text.Html:
-    return text.tag("tr", text.tag("td", text.shorten(name, 60)), *cells)
+        name = text.tag("td", text.shorten(_name(profile), 60))
+        rows.append([name, _cell(_mean(profile, profile.overall)), *cells])
+    head = [text.tag("th"), *(text.tag("th", name, class_="number") for name in ("all", *heads))]
+    return text.table_of_cells(head, rows, (), "pg-profile")
 
 
 def _cell(words: str, departure: float = 0.0) -> text.Html:

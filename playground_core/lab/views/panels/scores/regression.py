@@ -19,7 +19,7 @@ _ERRORS = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.
 
 
 def errors_panel(context: FitContext) -> Blocks:
-    chart, field = context.option(diagnostics.chooser(context), kind="segments")
+    chart, field = diagnostics.chooser(context)
     yield form(field)
     draw = {"residuals": _residuals, "qq": diagnostics.qq_plot, "leverage": diagnostics.leverage}
     yield from draw[chart](context)
@@ -41,12 +41,10 @@ def _residuals(context: FitContext) -> Blocks:
             if name == "training":
                 adjusted = text.decimal(metrics.adjusted_r2_score(*pair, terms))
             columns[name] = [r2, adjusted, *(error(*pair) for error in _ERRORS)]
-    yield text.stack(
-        text.table(columns),
-        text.note(
-            f"The baseline predicts the training mean for the {context.judged[1]}. Adjusted R² "
-            f"allows for {text.count(terms, 'term')}, and applies only to the training rows."
-        ),
+    yield text.table(columns)
+    yield text.note(
+        f"The baseline predicts the training mean for the {context.judged[1]}. Adjusted R² "
+        f"allows for {text.count(terms, 'term')}, and applies only to the training rows."
     )
     residuals, shown = dataset.y - predicted, plotted_rows(dataset)
     colour = style(0).colour
@@ -61,11 +59,9 @@ def _residuals(context: FitContext) -> Blocks:
     bars = {"type": "histogram", "x": residuals[shown].tolist(), "marker": {"color": colour}}
     chart = figure([bars], axis("Residual"), axis("Rows"), bargap=0.05, showlegend=False)
     yield Chart("residual-counts", chart, "A histogram of the residuals.", 130)
-    yield text.stack(
-        text.note(
-            "The residuals of a good fit scatter evenly about 0. A curve means that the model has "
-            "missed a pattern. A fan means that the noise is not constant."
-        )
+    yield text.note(
+        "The residuals of a good fit scatter evenly about 0. A curve means that the model has "
+        "missed a pattern. A fan means that the noise is not constant."
     )
 
 
@@ -81,4 +77,4 @@ def space_panel(context: FitContext) -> Blocks:
     traces = [sheet, charts.markers_3d(points, INK)]
     chart = charts.space(traces, titles, "surface", zaxis={"range": [low - room, high + room]})
     yield Chart("space", chart, "The fitted surface among the rows, in three dimensions.", 440)
-    yield text.stack(text.note("Drag to turn it."))
+    yield text.note("Drag to turn it.")

@@ -9,9 +9,9 @@ from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.evaluate.tuning import by_threshold, rank_estimates
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import line
-from playground_core.lab.figures.diagrams import charts, score_curves
+from playground_core.lab.figures.diagrams import score_curves
 from playground_core.lab.figures.diagrams.score_curves import diagonal, unit_square
-from playground_core.lab.figures.palette import ACCENT, style
+from playground_core.lab.figures.palette import style
 from playground_core.lab.views import calibration, forms, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, Form, form
 from playground_core.lab.views.context import FitContext
@@ -46,23 +46,14 @@ def panel(context: FitContext) -> Blocks:
     if truth.all() or not truth.any():
         raise Refusal(f"The curves need both classes among the {which_rows}. Raise Test size.")
     yield from _curves(truth, scores, context.predictions[rows] == positive)
-    yield text.stack(confusion_table(context))
+    yield confusion_table(context)
     yield from _costs(context)
 
 
 def _curves(truth: Array, scores: Floats, flagged: Array) -> Blocks:
     curves = score_curves.Curves.of(truth, scores, flagged)
     area, average = text.decimal(curves.area), text.decimal(curves.average_precision)
-    roc = [
-        diagonal(),
-        line(*curves.roc, ACCENT),
-        charts.current_mark(curves.false_rate, curves.recall, ""),
-    ]
-    traces = [
-        score_curves.guessing(truth),
-        score_curves.steps(curves, ACCENT),
-        charts.current_mark(curves.recall, curves.precision, ""),
-    ]
+    roc, traces = score_curves.both_curves(truth, {None: curves})
     roc_figure = unit_square(roc, "False positive rate", "Recall", f"ROC: area {area}")
     precision_figure = unit_square(traces, "Recall", "Precision", f"Avg. precision {average}")
     summary = f"Precision against recall, average precision {average}."
@@ -81,7 +72,7 @@ def _calibration(context: FitContext) -> Blocks:
     # The sum is 0 for a class that the training rows lack, and rounding can take it past 1.
     probabilities = fit.responses[rows][:, fit.labels == positive].sum(axis=1).clip(0, 1)
     yield from calibration.blocks(context, dataset.y[rows] == positive, probabilities, positive)
-    yield text.stack(text.note(sentences(f"This is for the {which_rows}.", fit.balance_note)))
+    yield text.note(f"This is for the {which_rows}.", fit.balance_note)
 
 
 def _costs(context: FitContext) -> Blocks:
@@ -140,8 +131,8 @@ def _one_against_the_rest(context: FitContext) -> Blocks:
             marker = {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8}
             traces.append(curve | {"mode": "lines+markers", "marker": marker})
     remark = f"A threshold needs two classes. These are one-vs-rest curves, on the {which_rows}."
-    yield text.stack(text.note(remark))
+    yield text.note(remark)
     chart = unit_square(traces, "False positive rate", "Recall")
     yield Chart("roc", chart, "Each class's ROC curve.", 320)
     names = list(map(text.class_label, codes, context.fit.labels))
-    yield text.stack(text.table({"class": names, "area under the ROC curve": areas}))
+    yield text.table({"class": names, "area under the ROC curve": areas})

@@ -103,16 +103,14 @@ def _percent(share: float) -> str:
 
 def _classes(context: FitContext, truth: TrueClasses) -> Blocks:
     dataset, (rows, which_rows) = context.dataset, context.judged
-    yield text.stack(
-        text.scores(("Bayes error", _percent(truth.bayes_error), True)),
-        text.paragraph(
-            "This data is generated, so each class's true probability is known everywhere. The "
-            "dashed purple line is the Bayes boundary, where the most probable class changes. The "
-            "Bayes error is that rule's error rate. On average, no model does better on new rows."
-        ),
+    yield text.scores(("Bayes error", _percent(truth.bayes_error), True))
+    yield text.paragraph(
+        "This data is generated, so each class's true probability is known everywhere. The "
+        "dashed purple line is the Bayes boundary, where the most probable class changes. The "
+        "Bayes error is that rule's error rate. On average, no model does better on new rows."
     )
     if dataset.task == "cluster":
-        yield text.stack(text.note("A clustering never sees the classes, and has to guess them."))
+        yield text.note("A clustering never sees the classes, and has to guess them.")
         return
     X = deciding(dataset, dataset.values[rows])
     best = np.array(dataset.source.classes)[truth.log_joint(X).argmax(axis=1)]
@@ -128,9 +126,8 @@ def _classes(context: FitContext, truth: TrueClasses) -> Blocks:
         else "A model can beat it on its own training rows, by learning their noise."
     )
     drawn = " It knows nothing of the rows that you drew." if context.recipe["data.points"] else ""
-    yield text.stack(
-        text.table(table), text.note(f"The Bayes rule gives all mistakes one cost.{drawn} {beaten}")
-    )
+    yield text.table(table)
+    yield text.note(f"The Bayes rule gives all mistakes one cost.{drawn} {beaten}")
 
 
 def _beyond_rounding(error: float) -> float:
@@ -142,37 +139,33 @@ def _regression(context: FitContext, truth: TrueFunction) -> Blocks:
     drawn = "line is the true function" if is_curve else "lines are contours of the true function"
     if truth.without_outliers:
         drawn = "line is the true mean, including the outliers"
-    yield text.stack(text.paragraph(f"The dashed purple {drawn}. The rows are that, plus noise."))
+    yield text.paragraph(f"The dashed purple {drawn}. The rows are that, plus noise.")
     yield PAUSE
     _, parts = _parts(context, truth)
     values = {"Bias²": parts.bias_squared, "Variance": parts.variance, "Noise": parts.noise}
     values = {name: _beyond_rounding(value) for name, value in values.items()}
-    yield text.stack(
-        text.scores(
-            *((name, show(value, 3), True) for name, value in values.items()),
-            ("Sum: expected MSE", show(sum(values.values()), 3), False),
-        )
+    yield text.scores(
+        *((name, show(value, 3), True) for name, value in values.items()),
+        ("Sum: expected MSE", show(sum(values.values()), 3), False),
     )
     is_negligible = values["Bias²"] < 2 * values["Variance"] / len(parts.curves)
     colours = [DOUBT, style(1).colour, NOISE.colour]
     bars = charts.bars(list(values), list(values.values()), "Squared error", colours)
     yield Chart("error-parts", bars, "The three parts of the error.", charts.bars_height(3))
-    yield text.stack(
-        text.paragraph(
-            f"The model was fitted to {len(parts.curves)} fresh samples of "
-            f"{text.count(len(context.dataset.train), 'row')}. Bias² is how far the mean of those "
-            "fits lies from the true function, and variance is how far the fits lie from their "
-            "mean. Noise is how far the rows lie from the true function. No model can remove it."
-            + (
-                " Here the bias is so small, beside the variance, that it may be 0."
-                if is_negligible
-                else ""
-            )
-        ),
-        text.note(
-            "Noise is exact. The other two are estimates, which leaves the sum unsure by about "
-            f"± {show(_beyond_rounding(parts.margin), 2)}. As a check, those fits score a mean "
-            f"squared error of {show(_beyond_rounding(parts.measured), 3)} "
-            f"± {show(_beyond_rounding(parts.measured_margin), 2)} on {FRESH_ROWS:,} fresh rows."
-        ),
+    yield text.paragraph(
+        f"The model was fitted to {len(parts.curves)} fresh samples of "
+        f"{text.count(len(context.dataset.train), 'row')}. Bias² is how far the mean of those "
+        "fits lies from the true function, and variance is how far the fits lie from their "
+        "mean. Noise is how far the rows lie from the true function. No model can remove it."
+        + (
+            " Here the bias is so small, beside the variance, that it may be 0."
+            if is_negligible
+            else ""
+        )
+    )
+    yield text.note(
+        "Noise is exact. The other two are estimates, which leaves the sum unsure by about "
+        f"± {show(_beyond_rounding(parts.margin), 2)}. As a check, those fits score a mean "
+        f"squared error of {show(_beyond_rounding(parts.measured), 3)} "
+        f"± {show(_beyond_rounding(parts.measured_margin), 2)} on {FRESH_ROWS:,} fresh rows."
     )

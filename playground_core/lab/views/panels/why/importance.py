@@ -4,20 +4,20 @@ from collections.abc import Generator
 
 import numpy as np
 
-from playground_core.explanation.phrases import listed, sentences
-from playground_core.lab.catalogue.controls import Choice
+from playground_core.explanation.phrases import listed
 from playground_core.lab.experiment.evaluate.importance import (
     Importance,
     partial_dependence,
     permutation_importance,
 )
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
+from playground_core.lab.figures.basics import Spec, axis, categories, figure, numbers
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, style
 from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls.data_form import feature_menu
 from playground_core.validation.refusal import Refusal
 
 _MAX_BARS, _BARS_IN_SUMMARY = 15, 8
@@ -43,7 +43,7 @@ def summary(context: FitContext) -> list[Box]:
 
 def _permutation(context: FitContext, max_bars: int) -> Generator[Block, None, list[int]]:
     """Yields the blocks, and returns the features' positions, the most important first."""
-    yield text.stack(text.title("Permutation importance"))
+    yield text.title("Permutation importance")
     try:
         found = context.cached_with_progress(
             "Shuffling columns",
@@ -51,7 +51,7 @@ def _permutation(context: FitContext, max_bars: int) -> Generator[Block, None, l
             context.score_key,
         )
     except Refusal as refusal:  # The model's answers can be shown even if they can't be scored.
-        yield text.stack(text.notice(str(refusal), "info"))
+        yield text.notice(str(refusal), "info")
         return list(range(len(context.dataset.features)))
     ranked = np.argsort(-found.loss, kind="stable").tolist()
     yield from _which(context, found, ranked, max_bars)
@@ -76,16 +76,12 @@ def _which(context: FitContext, found: Importance, order: list[int], max_bars: i
     )
     yield Chart("permutation", chart, verdict, _height(len(shown)))
     rows = text.count(found.n_rows, "held-out row" if found.is_cross_validated else "test row")
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            sentences(
-                f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals.",
-                *(f"Nearly collinear, so shuffled together: {group}." for group in together[:3]),
-                "Correlated columns can replace each other, so each may look unimportant.",
-                f"The top {len(shown)} of {len(order)} are shown." if order != shown else "",
-            )
-        ),
+    yield text.paragraph(verdict)
+    yield text.note(
+        f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals.",
+        *(f"Nearly collinear, so shuffled together: {group}." for group in together[:3]),
+        "Correlated columns can replace each other, so each may look unimportant.",
+        f"The top {len(shown)} of {len(order)} are shown." if order != shown else "",
     )
 
 
@@ -97,14 +93,10 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
     if hiding.hides(context, hiding.PREDICTIONS):  # With one feature, the curve is the prediction.
         return
     fit, features, threshold = context.fit, context.dataset.features, context.recipe.threshold
-    options = {features[at].name: text.shorten(features[at].name, 40) for at in order}
-    control = Choice(
-        "view.column", "Column", "The column to vary.", features[order[0]].name, options=options
-    )
-    name, field = context.option(control, kind="select")
-    at = [column.name for column in features].index(name)
-    yield text.stack(text.title("Partial dependence"))
-    yield form(field if len(features) > 1 else None)
+    at, field = feature_menu(context, order)
+    name = features[at].name
+    yield text.title("Partial dependence")
+    yield form(field)
     found = context.cached_with_progress(
         "Varying the column", lambda: partial_dependence(fit, at, threshold), at, threshold
     )
@@ -120,23 +112,17 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
         across["range"] = [-0.5, len(places) - 0.5]
     traces = []
     for label, (heights, look) in series.items():
-        trace = line(places, heights, look["color"], 2.2, name=label, **charts.HOVER)
+        trace = charts.curve(places, heights, look["color"], 2.2, name=label)
         mode = "lines+markers" if column.is_number else "markers"
         size = 9 if not column.is_number else 6 if label else 4
         traces.append(trace | {"mode": mode, "marker": look | {"size": size}})
-    up = (
-        axis(title)
-        if fit.dataset.task == "regress"
-        else axis(title, **charts.PERCENT, rangemode="tozero")
-    )
+    up = axis(title) if fit.dataset.task == "regress" else charts.share_axis(title)
     yield Chart("dependence", figure(traces, across, up), f"{title} against {name}.", 240)
     moved = [features[other].name for other in found.companions]
     but = f", except that {listed(moved, 4)} must move in step" if moved else ""
-    yield text.stack(
-        text.note(
-            f"This is the mean prediction when every row is given that {name} and keeps "
-            f"its other values{but}. It shows what the model does, which need not be a cause."
-        )
+    yield text.note(
+        f"This is the mean prediction when every row is given that {name} and keeps "
+        f"its other values{but}. It shows what the model does, which need not be a cause."
     )
 
 
@@ -161,12 +147,10 @@ def _impurity(context: FitContext) -> Blocks:
     impurity = context.fit.model.feature_importances_
     order = np.argsort(-impurity, kind="stable")[:_MAX_BARS]
     names = [context.fit.names.features[at] for at in order]
-    yield text.stack(text.title("Impurity importance"))
+    yield text.title("Impurity importance")
     chart = charts.bars(names, impurity[order], "Share of the decrease in impurity")
     yield Chart("impurity", chart, f"{names[0]} lowers the impurity most.", _height(len(order)))
-    yield text.stack(
-        text.note(
-            "This comes from the training rows, and favours columns with many values, even pure "
-            "noise. Where the two disagree, trust permutation importance."
-        )
+    yield text.note(
+        "This comes from the training rows, and favours columns with many values, even pure "
+        "noise. Where the two disagree, trust permutation importance."
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from playground_core.explanation.calculation import Line, Step
-from playground_core.lab.experiment.practice.exercise import Blank, hint
+from playground_core.lab.experiment.practice.exercise import hint
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
@@ -17,7 +17,7 @@ from playground_core.lab.state.handlers.practice import (
     seed_in_use,
 )
 from playground_core.lab.views import forms, hiding
-from playground_core.lab.views.blocks import Blocks, Formula, form
+from playground_core.lab.views.blocks import Blocks, form, step_heading
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.play import steps
 from playground_core.lab.views.panels.why import prediction, worksheet
@@ -45,54 +45,38 @@ def _exercise(practice: Practice) -> Blocks:
             how = (
                 "Type a message" if context.dataset.is_text else "Click the plot, or type a point,"
             )
-            yield text.stack(text.paragraph(f"{how} and then work out the prediction yourself."))
+            yield text.paragraph(f"{how} and then work out the prediction yourself.")
             return
     exercise = practice.exercise
     if not exercise.blanks:
         advice = "Choose something else to practise, or a smaller table."
-        yield text.stack(text.paragraph(f"There is no calculation to do by hand here. {advice}"))
+        yield text.paragraph(f"There is no calculation to do by hand here. {advice}")
         return
     yield text.stack(text.table(practice.table) if practice.table else None, *practice.instructions)
-    for number in range(len(exercise.explanation.steps)):
-        if step := exercise.visible(number, practice.solved):
-            yield text.stack(text.title(f"{number + 1}. {step.title}"))
-            if step.formula:
-                yield Formula(step.formula)
-            yield form(*_blanks(practice, number, step))
-            if step.remark:
-                yield text.stack(text.note(step.remark))
+    for number, step in practice.visible_steps.items():
+        yield from step_heading(number, step)
+        yield form(*_blanks(practice, number, step))
+        yield text.note(step.remark)
     yield from _checking(practice)
 
 
 def _new_table(context: FitContext) -> Spec | None:
-    if not context.recipe.offers("data") and not context.recipe[SEED]:
+    if not worksheet.can_vary(context):
         return None
     seed, event = seed_in_use(context.recipe), events.AnotherOne()
+    hint = "The same seed gives the same table, so a student number gives each their own."
+    typed = "" if seed is None else str(seed)
     return forms.row(
-        {
-            "kind": "text",
-            "key": SEED,
-            "label": "Seed",
-            "help": "The same seed gives the same table, so a student number gives each their own.",
-            "value": "" if seed is None else str(seed),
-            "prompt": "Any number",
-            "longest": 20,
-            **forms.sends(event),
-        },
+        forms.text_box(SEED, "Seed", typed, event, help=hint, prompt="Any number", longest=20),
         forms.button("Another one", event, help="Makes a small table with simple numbers."),
     )
 
 
 def _cell(practice: Practice, at: int) -> Spec | str:
-    blank, attempt = practice.exercise.blanks[at], practice.attempt
+    blank, typed = practice.exercise.blanks[at], practice.attempt.typed.get(at, "")
     if at in practice.shown:
         return practice.exercise.text_of(blank.expression)
-    typed, mistake, mark = attempt.typed.get(at, ""), practice.marks.mistake, ""
-    if at in practice.marks.right:
-        mark = "right"
-    elif mistake and mistake.blank == at:
-        mark = "wrong"
-    return {"blank": at, "label": blank.label, "value": typed, "mark": mark}
+    return {"blank": at, "label": blank.label, "value": typed, "mark": practice.mark_of(at)}
 
 
 def _blanks(practice: Practice, number: int, step: Step) -> list[Spec]:
@@ -145,9 +129,8 @@ def _checking(practice: Practice) -> Blocks:
     )
     told = [f"Hint: {hint(exercise.blanks[at])}"] if at is not None and had else []
     # The answer that was asked for last, with its calculation, until the student moves on.
-    told = told or [
-        _answer(exercise.blanks[last]) for last in practice.shown if last == max(practice.solved)
-    ]
+    shown = (exercise.blanks[last] for last in practice.shown if last == max(practice.solved))
+    told = told or [str(Line(blank.label, blank.expression)) for blank in shown]
     tone = "warning" if practice.marks.mistake else "info"
     yield text.stack(
         text.notice(practice.verdict, tone) if practice.verdict else None,
@@ -157,7 +140,3 @@ def _checking(practice: Practice) -> Blocks:
             f"carried forward. {NOT_AN_EXAM}"
         ),
     )
-
-
-def _answer(blank: Blank) -> str:
-    return str(Line(blank.label, blank.expression))

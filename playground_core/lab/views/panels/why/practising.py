@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.explanation.calculation import Explanation
+from playground_core.explanation.calculation import Explanation, Step
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.tabulate import (
     MAX_COLUMNS,
@@ -199,6 +199,17 @@ class Practice:
     @cached_property
     def solved(self) -> set[int]:
         return {*self.marks.right, *self.shown}
+
+    @property
+    def visible_steps(self) -> dict[int, Step]:
+        """By its index, each step as the student sees it now."""
+        exercise = self.exercise
+        found = (exercise.visible(at, self.solved) for at in range(len(exercise.explanation.steps)))
+        return {at: step for at, step in enumerate(found) if step}
+
+    def mark_of(self, blank: int) -> str:
+        is_wrong = self.marks.mistake is not None and self.marks.mistake.blank == blank
+        return "right" if blank in self.marks.right else "wrong" if is_wrong else ""
 
     @property
     def stuck_at(self) -> int | None:

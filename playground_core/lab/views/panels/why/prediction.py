@@ -117,15 +117,8 @@ def verdict(context: FitContext) -> str:
 def coordinates(context: FitContext) -> Spec | None:
     typed = [*(context.recipe["probe"] or ()), "", ""]
     if context.dataset.is_text:
-        return {
-            "kind": "text",
-            "key": "place:0",
-            "label": "Message",
-            "value": typed[0],
-            "prompt": "Type one and press Enter",
-            "longest": 500,
-            **forms.sends(events.PlaceProbe(0)),
-        }
+        looks: Spec = {"prompt": "Type one and press Enter", "longest": 500}
+        return forms.text_box("place:0", "Message", typed[0], events.PlaceProbe(0), **looks)
     dataset, scene = context.dataset, context.scene
     fields = [
         _value_field(
@@ -156,14 +149,9 @@ def _shown(dataset: Dataset, at: int, written: str) -> str:
 
 def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
     column, missing = dataset.features[at], [MISSING_TEXT] if dataset.keeps_missing else []
-    field = {
-        "key": key,
-        "label": text.shorten(column.title, 30),
-        "value": value,
-        **forms.sends(event),
-    }
+    field = forms.text_box(key, text.shorten(column.title, 30), value, event)
     if column.categories is None:
-        return field | {"kind": "text"}
+        return field
     names = dict.fromkeys([*map(str, column.categories[:500]), *missing, *filter(None, [value])])
     options = [[name, name] for name in names]
     return field | {"kind": "select", "options": options, "prompt": "Choose…"}
@@ -186,14 +174,14 @@ def panel(context: FitContext) -> Blocks:
         words = f"{how} to see how the prediction is calculated."
         if context.dataset.keeps_missing:
             words += f" Give “{MISSING_TEXT}” for a value that is missing."
-        yield text.stack(text.paragraph(words))
+        yield text.paragraph(words)
         return
     explanation = _explanation(context)
     yield text.stack(
         _about_the_row(context), text.notice(explanation.sentence, "info"), _extrapolation(context)
     )
     if context.fit.balance_note:
-        yield text.stack(text.note(context.fit.balance_note))
+        yield text.note(context.fit.balance_note)
     if context.dataset.is_text:
         yield from word_shares(context, probed_row(context))
     if len(explanation.evidence.nodes):

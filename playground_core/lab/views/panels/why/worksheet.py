@@ -26,7 +26,7 @@ from playground_core.lab.state.handlers.practice import (
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import Blocks, Box, Formula, explanation_steps
+from playground_core.lab.views.blocks import Blocks, Box, explanation_steps, step_heading
 from playground_core.lab.views.context import Context, FitContext, unseen
 from playground_core.lab.views.controls.model_form import model_in_words
 from playground_core.lab.views.document import document
@@ -61,7 +61,7 @@ def fold(practice: Practice) -> Spec | None:
     is_attempted = _has_exercise(practice) and practice.attempt.texts
     return forms.fold(
         "Print a worksheet",
-        context.option(VARIANTS)[1] if _can_vary(context) else None,
+        context.option(VARIANTS)[1] if can_vary(context) else None,
         forms.row(
             forms.download("Worksheet", SHEET_NAME),
             None if context.state.withheld else forms.download("Answer key", KEY_NAME),
@@ -70,7 +70,7 @@ def fold(practice: Practice) -> Spec | None:
     )
 
 
-def _can_vary(context: FitContext) -> bool:
+def can_vary(context: FitContext) -> bool:
     return context.recipe.offers("data") or bool(context.recipe[SEED])
 
 
@@ -119,7 +119,7 @@ def _exercises(context: FitContext, count: int) -> Iterator[tuple[str, Practice]
 
 def _clean_exercises(context: FitContext) -> Iterator[tuple[str, Practice]]:
     unattempted = replace(context, state=context.state.with_work(remembered={}))
-    return _exercises(unattempted, context.chosen(VARIANTS) if _can_vary(context) else 0)
+    return _exercises(unattempted, context.chosen(VARIANTS) if can_vary(context) else 0)
 
 
 def _variants(original: Practice, count: int) -> Iterator[Practice]:
@@ -195,12 +195,7 @@ def _heading(title: str, practice: Practice) -> Blocks:
 
 
 def _sheet(practice: Practice) -> Blocks:
-    exercise = practice.exercise
-    visible = {
-        number: step
-        for number in range(len(exercise.explanation.steps))
-        if (step := exercise.visible(number, practice.solved))
-    }
+    exercise, visible = practice.exercise, practice.visible_steps
     n_rows = sum(max(map(len, step.table.values()), default=0) for step in visible.values())
     yield _whole_line("Name:")
     yield Box(
@@ -212,9 +207,7 @@ def _sheet(practice: Practice) -> Blocks:
 
 
 def _step(practice: Practice, number: int, step: Step) -> Blocks:
-    yield text.title(f"{number + 1}. {step.title}")
-    if step.formula:
-        yield Formula(step.formula)
+    yield from step_heading(number, step)
     yield text.stack(*_to_fill_in(practice, number, step), text.note(step.remark))
 
 
@@ -256,12 +249,11 @@ def _to_fill_in(practice: Practice, number: int, step: Step) -> list[text.Html |
 
 def _outcome(practice: Practice, at: int) -> str:
     """What the student wrote in a blank, with its mark."""
-    typed, mistake = practice.attempt.typed.get(at, ""), practice.marks.mistake
+    typed = practice.attempt.typed.get(at, "")
     if at in practice.shown:
         answer = practice.exercise.text_of(practice.exercise.blanks[at].expression)
         return f"{answer} [answer shown{f', after “{typed}”' if typed else ''}]"
-    is_wrong = mistake is not None and mistake.blank == at
-    mark = "right" if at in practice.marks.right else "wrong" if is_wrong else "not marked"
+    mark = practice.mark_of(at) or "not marked"
     hinted = ", with a hint" if at in practice.attempt.help else ""
     return f"{typed} [{mark}{hinted}]" if typed else ""
 
@@ -274,11 +266,10 @@ def _marked_sheet(practice: Practice) -> Blocks:
         f"{len(practice.marks.right)} of {len(practice.exercise.blanks)} right. "
         f"Checks: {attempt.checks}. Hints: {hints}. Answers shown: {shown}."
     )
-    yield text.stack(
-        text.paragraph(text.tag("b", summary)),
-        text.notice(practice.verdict) if practice.marks.mistake else None,
-        text.note(NOT_AN_EXAM),
-    )
+    yield text.paragraph(text.tag("b", summary))
+    if practice.marks.mistake:
+        yield text.notice(practice.verdict)
+    yield text.note(NOT_AN_EXAM)
 
 
 def _solution(practice: Practice) -> Blocks:

@@ -48,7 +48,7 @@ def bars(context: FitContext, found: Equation) -> Blocks:
     chart = charts.bars(labels, effects[0, shown], "Coefficient × its term's standard deviation")
     yield Chart("weights", chart, "The size of each coefficient.", charts.bars_height(len(shown)))
     if len(names) > _MAX_BARS:
-        yield text.stack(text.note(f"The {_MAX_BARS} largest of {len(names)}."))
+        yield text.note(f"The {_MAX_BARS} largest of {len(names)}.")
 
 
 def _bar(share: float) -> text.Html:

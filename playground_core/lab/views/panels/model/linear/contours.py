@@ -7,7 +7,6 @@ import numpy as np
 
 from playground_core import linear
 from playground_core.explanation.trace import has_trace
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
 from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.experiment.fit.fit import Fit
@@ -26,7 +25,6 @@ from playground_core.validation.refusal import Refusal
 _FARTHEST = 1.5
 # Up to this ratio of spans, both axes get one scale, so that a round bowl looks round.
 _TRUE_TO_SCALE = 8
-_AXES = {"view.across": "X axis", "view.up": "Y axis"}
 
 
 def parameter_names(fit: Fit) -> dict[Any, str]:
@@ -131,12 +129,9 @@ def panel(context: FitContext) -> Blocks:
     if context.dataset.is_text:
         raise Refusal("Contours show two weights, and text has one for each word.")
     fit, names = context.fit, parameter_names(context.fit)
-    (first, first_field), (second, second_field) = (
-        context.option(
-            Choice(key, label, "A parameter to vary.", default, options=names), kind="select"
-        )
-        for (key, label), default in zip(_AXES.items(), first_two(fit), strict=True)
-    )
+    hint, (first, second) = "A parameter to vary.", first_two(fit)
+    first, first_field = context.menu("view.across", "X axis", hint, names, first)
+    second, second_field = context.menu("view.up", "Y axis", hint, names, second)
     if len(names) > 2:
         yield form(forms.row(first_field, second_field))
     models = []
@@ -174,4 +169,4 @@ def panel(context: FitContext) -> Blocks:
             )
     if len(names) > 3:
         remarks.append("The other parameters are held at their fitted values.")
-    yield text.stack(text.note(" ".join(remarks)))
+    yield text.note(*remarks)

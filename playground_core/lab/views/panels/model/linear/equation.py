@@ -11,8 +11,9 @@ from playground_core.lab.experiment.explain.equation import (
     equation,
     scaling_table,
 )
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import axis, figure, line, upright
+from playground_core.lab.figures.basics import axis, figure, upright
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import DASHES, MUTED, style
 from playground_core.lab.views import hiding
@@ -45,6 +46,11 @@ def equation_lines(context: FitContext, found: Equation) -> list[text.Html]:
     ]
 
 
+def about_references(fit: Fit) -> str:
+    where = fit.references
+    return f"Categories are measured against a row where {listed(where)}." if where else ""
+
+
 def equation_panel(context: FitContext) -> Blocks:
     if context.dataset.is_text:
         yield from informative_words(context)
@@ -75,8 +81,7 @@ def equation_panel(context: FitContext) -> Blocks:
             f"The prediction is e to this power{', minus 1' if log.shift else ''}, so a "
             "coefficient of 0.1 means a rise of about 10%."
         )
-    if fit.references:
-        remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
+    remarks.append(about_references(fit))
     if context.dataset.task == "classify":
         remarks.append(_boundary(context) if has_one_output else "The highest score wins.")
     if is_long:
@@ -87,7 +92,7 @@ def equation_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.title("The fitted equation"),
         *lines,
-        text.note(" ".join(remarks)),
+        text.note(*remarks),
         *_category_lines(context, found),
     )
     if has_one_output and len(found.terms) > 2 and not is_long:
@@ -107,10 +112,8 @@ def _boundary(context: FitContext) -> str:
         return f"The decision boundary is where this is {show(level)}."
     if context.threshold is None:
         return "The decision boundary is where this is 0, a probability of ½."
-    chance = np.float64(context.threshold if context.fit.positive_at else 1 - context.threshold)
-    with np.errstate(divide="ignore"):
-        level = np.log(chance) - np.log1p(-chance)
-    where = f"where this is {show(level)}, a probability of {show(chance)}"
+    chance = context.threshold if context.fit.positive_at else 1 - context.threshold
+    where = f"where this is {show(context.log_odds + 0.0)}, a probability of {show(chance)}"
     return f"At your threshold the decision boundary is {where}."
 
 
@@ -123,7 +126,9 @@ def _written(context: FitContext, found: Equation) -> list[text.Html]:
         lead = text.paragraph("Each class's score adds up each term times its coefficient.")
         return [lead, *coefficients.table(context, found, heads)]
     verb = "raises" if context.dataset.task == "regress" else "raises the"
-    lead = text.paragraph(f"A positive coefficient {verb} ", text.tag("b", sides[0]), ".")
+    lead = text.paragraph(
+        f"A positive coefficient {verb}", text.joined(text.tag("b", sides[0]), ".")
+    )
     return [lead, *coefficients.table(context, found, ["coefficient"])]
 
 
@@ -161,18 +166,16 @@ def _slope(context: FitContext, found: Equation) -> Blocks:
         f"With each 1 added to {found.terms[1]}, the prediction of {fit.names.target} "
         f"{'falls' if slope < 0 else 'rises'} by {show(abs(slope), found.digits)}."
     )
-    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), slopes[:-2], errors[:-2])
-    now = charts.exact(charts.current_mark([], [], "this slope"), slopes[-1:], errors[-1:])
-    chart = figure(
-        [curve, now], axis("Slope"), axis(fit.loss_name("Mean squared error"), rangemode="tozero")
-    )
+    now = charts.current_mark(slope, errors[-1], "this slope")
+    up = axis(fit.loss_name("Mean squared error"), rangemode="tozero")
+    chart = figure([charts.curve(slopes[:-2], errors[:-2]), now], axis("Slope"), up)
     verdict = (
         "This is the training error of each line through the mean of the points. It is lowest, "
         f"{show(errors[30])}, at a slope of {show(best)}; a flat line gives {show(errors[-2])}."
     )
-    yield text.stack(text.paragraph(meaning))
+    yield text.paragraph(meaning)
     yield Chart("slope", chart, verdict, 260)
-    yield text.stack(text.note(verdict))
+    yield text.note(verdict)
 
 
 def loss_panel(context: FitContext) -> Blocks:
@@ -183,12 +186,10 @@ def loss_panel(context: FitContext) -> Blocks:
     )
     batches = context.recipe.get("model.batch_size") or len(context.dataset.train)
     unit = "epoch" if batches < len(context.dataset.train) else "step"
-    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
+    across, up = axis(unit.capitalize()), charts.loss_axis(name, losses)
     taken = text.count(len(losses) - 1, unit)
     verdict = f"In {taken} the {name.lower()} went from {show(losses[0])} to {show(losses[-1])}."
-    yield Chart(
-        "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
-    )
+    yield Chart("loss", figure([charts.curve(steps, losses[steps])], across, up), verdict)
     yield text.stack(text.paragraph(verdict), text.note("Open Play to watch each step."))
 
 
@@ -204,7 +205,7 @@ def path_panel(context: FitContext) -> Blocks:
         look: tuple = (MUTED, 0.8)
         if rank < _MAX_NAMED_LINES:
             look = style(rank).colour, 2, DASHES[rank], fit.names.features[at]
-        traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
+        traces.append(charts.curve(path.alphas, path.coefs[:, at], *look))
     across = axis("Penalty α (log scale)", type="log", minexponent=3)
     up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)
     zeros, total = np.count_nonzero(fit.model.coef_ == 0), len(fit.model.coef_)
@@ -219,7 +220,5 @@ def path_panel(context: FitContext) -> Blocks:
     if path.n_left_out:
         hint += f" The fit did not converge at {text.count(path.n_left_out, 'value')} of α, "
         hint += "which the chart leaves out."
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
-    )
+    yield text.paragraph(verdict)
+    yield text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0.")

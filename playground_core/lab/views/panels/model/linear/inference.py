@@ -6,13 +6,13 @@ from playground_core.explanation.phrases import listed, sentences
 from playground_core.formatting import show
 from playground_core.inference.coefficients import CoefficientTable
 from playground_core.inference.explain import coefficient_steps, p_text
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.marks import bands
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.model.linear.equation import about_references
 from playground_core.lab.views.panels.scores.standard_errors import LEVEL, inferred
 
 
@@ -23,20 +23,17 @@ def marks(context: FitContext) -> list[Spec]:
         return bands.round_the_curve(fit, scene, table, level) if scene.is_curve else []
     if scene.is_curve:
         return bands.round_the_chance(fit, scene, table, level)
-    chance = 0.5 if context.threshold is None else context.threshold
-    if not 0 < chance < 1:
+    if math.isinf(context.log_odds):
         return []
-    log_odds = math.log(chance / (1 - chance)) * (1 if fit.positive_at else -1)
-    return bands.round_the_boundary(fit, scene, table, level, log_odds)
+    return bands.round_the_boundary(fit, scene, table, level, context.log_odds)
 
 
 def panel(context: FitContext) -> Blocks:
     found = inferred(context)
     table, (level, level_field) = found.shown, context.option(LEVEL)
     # Terms go by their place, as a column may be called "intercept" too.
-    options = {at: text.shorten(name, 40) for at, name in enumerate(table.names)}
-    term = Choice("view.term", "Calculation for", "The coefficient to explain.", 1, options=options)
-    at, term_field = context.option(term, kind="select")
+    terms, hint = dict(enumerate(table.names)), "The coefficient to explain."
+    at, term_field = context.menu("view.term", "Calculation for", hint, terms, 1)
     yield text.stack(
         None if table.noise else text.notice(_EXACT, "info"),
         text.paragraph(_verdict(table, level)),
@@ -91,9 +88,7 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
     return sentences(
         rows,
         about,
-        f"Categories are measured against a row where {listed(fit.references)}."
-        if fit.references
-        else "",
+        about_references(fit),
         "These terms are scaled, as ′ and z( ) show, to avoid rounding errors."
         if is_scaled
         else "",

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.explanation.calculation import Line
-from playground_core.explanation.phrases import listed, sentences
+from playground_core.explanation.phrases import sentences
 from playground_core.lab.experiment.explain.equation import Equation, equation, weights_of
 from playground_core.lab.experiment.explain.line_handles import Plane
 from playground_core.lab.experiment.explain.line_scores import Judged, crossing
@@ -30,7 +30,7 @@ from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls.start_form import weight_fields
-from playground_core.lab.views.panels.model.linear.equation import equation_lines
+from playground_core.lab.views.panels.model.linear.equation import about_references, equation_lines
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
@@ -107,7 +107,7 @@ def marks(context: FitContext) -> list[Spec]:
 def reminder(context: FitContext, takes_line: bool) -> Blocks:
     if not takes_line:
         note = "The link and the pictures have your line. Scripts and predictions use the fit."
-        yield text.stack(text.note(note))
+        yield text.note(note)
         return
     whose = forms.note("This is about your line, not the fit.")
     yield form(forms.row(whose, None if hiding.hides_panel(context, ID) else _DISCARD))
@@ -142,15 +142,11 @@ def _remarks(context: FitContext, judged: Judged) -> str:
     has_size = judged.has_margin or judged.straight.objective(fitted.model, judged.losses)
     return sentences(
         judged.straight.remark,
-        (
-            "Your weights are in the original units. Margins and penalties are in the scaled ones, "
-            "where the model is fitted."
-            if is_scaled and has_size
-            else ""
-        ),
-        f"Categories are measured against a row where {listed(inputs.references)}."
-        if inputs.references
+        "Your weights are in the original units. Margins and penalties are in the scaled ones, "
+        "where the model is fitted."
+        if is_scaled and has_size
         else "",
+        about_references(inputs),
     )
 
 

@@ -6,9 +6,8 @@ from playground_core import neural
 from playground_core.explanation.phrases import counted, sentences
 from playground_core.formatting import show
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import axis, figure, line
+from playground_core.lab.figures.basics import axis, figure
 from playground_core.lab.figures.diagrams import charts
-from playground_core.lab.figures.palette import ACCENT
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Floats
@@ -52,21 +51,25 @@ def panel(context: FitContext) -> Blocks:
         if fit.model.converged_ and context.threshold is None
         else "",
     )
-    yield text.stack(text.paragraph(verdict))
+    yield text.paragraph(verdict)
     if len(mistakes) > 2:
         epochs = np.arange(1, len(mistakes) + 1)
         mode = "lines+markers" if len(epochs) <= 40 else "lines"
-        curve = line(epochs, mistakes, ACCENT, 2, mode=mode, **charts.HOVER)
+        curve = charts.curve(epochs, mistakes, mode=mode)
         across = axis("Epoch", **charts.whole_ticks(epochs))
         up = axis("Mistakes", rangemode="tozero", **charts.whole_ticks([0, *mistakes]))
         yield Chart("mistakes", figure([curve], across, up), "The mistakes in each epoch.", 170)
     if not count:
         return
     whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
-    remark = sentences(
-        f"The first {_MAX_LISTED} updates are shown." if count > _MAX_LISTED else "",
-        f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
-        "The weights are those of the scaled features." if fit.scaler or fit.term_scaler else "",
-        "Open Play to watch the decision boundary move.",
+    yield text.stack(
+        text.note(
+            text.first_few(_MAX_LISTED, count, "updates"),
+            f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
+            "The weights are those of the scaled features."
+            if fit.scaler or fit.term_scaler
+            else "",
+            "Open Play to watch the decision boundary move.",
+        ),
+        context.cached("updates", lambda: _table(context)),
     )
-    yield text.stack(text.note(remark), context.cached("updates", lambda: _table(context)))

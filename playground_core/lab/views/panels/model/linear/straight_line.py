@@ -106,18 +106,16 @@ def panel(context: FitContext) -> Blocks:
         "and fit a straight line by least squares. A line with any slope goes below 0 and above "
         f"1, so it can't be a probability. {where}."
     )
-    yield text.stack(text.paragraph(told))
+    yield text.paragraph(told)
     yield Chart("straight-line", _figure(first), "The straight line and the sigmoid.", 175)
 
     added = len(second.xs) - count
     label = fit.labels[fit.positive_at if second.is_one[-1] else 1 - fit.positive_at]
-    yield text.stack(
-        text.paragraph(
-            f"Now add {added:,} rows of “{label}” far to the right. Squared error penalises the "
-            f"line for overshooting them, so it tilts: it crossed ½ {_crossing(first)}, and now "
-            f"does {_crossing(second)}. The sigmoid levels off, so rows that it classifies "
-            "correctly and confidently add almost no loss."
-        )
+    yield text.paragraph(
+        f"Now add {added:,} rows of “{label}” far to the right. Squared error penalises the "
+        f"line for overshooting them, so it tilts: it crossed ½ {_crossing(first)}, and now "
+        f"does {_crossing(second)}. The sigmoid levels off, so rows that it classifies "
+        "correctly and confidently add almost no loss."
     )
     yield Chart("straight-line-far", _figure(second), "Both again, with the far rows.", 175)
     table: dict[str, list] = {
@@ -125,4 +123,4 @@ def panel(context: FitContext) -> Blocks:
         "before": first.mistakes(count),
         "after": second.mistakes(count),
     }
-    yield text.stack(text.table(table))
+    yield text.table(table)

@@ -1,11 +1,8 @@
 """AdaBoost: each round's tree with its error and its weight α, and the margins of the vote."""
 
-from typing import Any
-
 import numpy as np
 
 from playground_core import ensembles
-from playground_core.explanation.phrases import sentences
 from playground_core.explanation.trace import steps_to_keep
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, upright
@@ -41,30 +38,27 @@ def rounds_panel(context: FitContext) -> Blocks:
         "staged-errors", lambda: _errors_by_round(context), context.threshold
     )
     if model.n_iter_ > 1:
-        across = axis("Round", **({"dtick": 1} if model.n_iter_ < 8 else {}))
-        up = axis("Error", rangemode="tozero", **charts.PERCENT)
+        across, up = axis("Round", **charts.whole_ticks(counts)), charts.share_axis("Error")
         lines = series | {"each tree's ε": model.estimator_errors_[counts - 1]}
         chart = charts.curves(counts, lines, across, up)
         yield Chart("rounds", chart, "The vote's error after each round, and each tree's own.", 220)
     rounds = ensembles.round_table(model, context.fit.names, _MAX_ROUNDS)
-    columns: dict[str, Any] = {
+    columns = {
         "round": [one.number for one in rounds],
         "its tree": [one.rule for one in rounds],
         "ε": [one.error for one in rounds],
         "α": [one.alpha for one in rounds],
     }
-    note = sentences(
+    yield from show_member(context)
+    yield text.note(
         "ε is a tree's weighted error, and α is the tree's weight in the vote. On the plot, a "
         "training row's area shows its weight after the last round.",
         "The last tree makes no mistake, so it gets an α that outvotes all the others."
         if not model.estimator_errors_[-1]
         else "",
-        f"The first {_MAX_ROUNDS} of {model.n_iter_} rounds are listed."
-        if model.n_iter_ > _MAX_ROUNDS
-        else "",
+        text.first_few(_MAX_ROUNDS, model.n_iter_, "rounds"),
     )
-    yield from show_member(context)
-    yield text.stack(text.note(note), text.table(columns))
+    yield text.table(columns)
 
 
 def margins_panel(context: FitContext) -> Blocks:
@@ -74,14 +68,13 @@ def margins_panel(context: FitContext) -> Blocks:
     }
     series = {name: own.searchsorted(_MARGINS + 1e-9) / len(own) for name, own in margins.items()}
     smallest = text.decimal(float(margins["training"][0]))
-    yield text.stack(text.scores(("Smallest training margin", smallest, True)))
+    yield text.scores(("Smallest training margin", smallest, True))
     up = axis("Rows at or below it", range=[0, 1.02], **charts.PERCENT)
     chart = charts.curves(_MARGINS, series, axis("Margin"), up, shapes=[upright(0)])
     yield Chart("vote-margins", chart, "The share of rows with each margin or less.", 280)
-    note = sentences(
+    yield text.note(
         "A row's margin is its true class's share of the vote, minus the largest share of any "
         "other class. A margin below 0 is a mistake. More rounds keep raising the smallest "
         "margins, even after the training error reaches 0.",
         "" if context.threshold is None else "This is by the plain vote, without your threshold.",
     )
-    yield text.stack(text.note(note))

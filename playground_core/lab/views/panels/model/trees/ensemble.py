@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core import ensembles
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.evaluate import bootstrap
@@ -93,16 +92,15 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
     up = charts.score_axis(metric, curve.scores)
     figure = charts.curves(curve.n_trees, {"score": curve.scores}, axis("Trees"), up)
     last = text.score(metric, curve.scores[-1])
-    yield text.stack(text.scores((f"Out-of-bag {metric.name}", last, True)))
+    yield text.scores((f"Out-of-bag {metric.name}", last, True))
     yield Chart(
         "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
     )
-    remark = sentences(
+    yield text.note(
         "Each tree's bootstrap sample leaves out about a third of the rows. Predicting each row "
         "from only the trees that left it out gives a fair score with no test rows.",
         _WITHOUT_DUPLICATES if context.dataset.split.n_duplicates else "",
     )
-    yield text.stack(text.note(remark))
 
 
 def stability_panel(context: FitContext) -> Blocks:
@@ -123,9 +121,7 @@ def stability_panel(context: FitContext) -> Blocks:
             for which, sample in samples.items()
         }
 
-    yield text.stack(
-        pictures(context.cached_with_progress("Refitting", drawn, turn, context.threshold))
-    )
+    yield pictures(context.cached_with_progress("Refitting", drawn, turn, context.threshold))
     yield PAUSE
     work = len(dataset.train) * context.recipe["model.n_estimators"]
     count = min(max(_ROWS_TIMES_TREES // work, _FEWEST_RESAMPLES), _MAX_RESAMPLES)
@@ -141,12 +137,10 @@ def stability_panel(context: FitContext) -> Blocks:
     else:
         shown = [text.percent(spread) for spread in spreads]
         meaning = f"the share of the {len(rows):,} {called} on which two fits disagree"
-    yield text.stack(
-        text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True))),
-        text.note(
-            f"Each figure is {meaning}, over fits to up to {count} resamples. Lower means less "
-            "variance. A resample is a bootstrap sample: training rows drawn with replacement."
-        ),
+    yield text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True)))
+    yield text.note(
+        f"Each figure is {meaning}, over fits to up to {count} resamples. Lower means less "
+        "variance. A resample is a bootstrap sample: training rows drawn with replacement."
     )
 
 
@@ -178,10 +172,8 @@ def stages_panel(context: FitContext) -> Blocks:
     stages = np.arange(len(series["training"]))
     figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
     yield Chart("stages", figure, f"{name} after each stage.", 300)
-    yield text.stack(
-        text.note(
-            "Each stage lowers the training loss. If the test loss turns upwards, the later stages "
-            "are overfitting. To choose their number fairly, use Learning curves under Scores."
-        )
+    yield text.note(
+        "Each stage lowers the training loss. If the test loss turns upwards, the later stages "
+        "are overfitting. To choose their number fairly, use Learning curves under Scores."
     )
     yield from show_member(context)

@@ -26,4 +26,4 @@ def show_member(context: FitContext) -> Blocks:
     diagram = context.cached("member", lambda: member_diagram(context.fit, number - 1), number)
     yield form(field if count > 1 else None)
     yield tree.tree_drawing(diagram, "own.opened", tree.clicked(context, diagram, "own.opened"), ())
-    yield text.stack(text.note(how_to_read(context.fit.model, number - 1)))
+    yield text.note(how_to_read(context.fit.model, number - 1))

@@ -46,7 +46,7 @@ def panel(context: FitContext) -> Blocks:
         series = {"validation": curve.validation_error, "training": curve.training_error}
         up, goal = axis("Mean squared error", rangemode="tozero"), "lowest validation error"
         if context.dataset.task == "classify":
-            up = axis("Error", rangemode="tozero", **charts.PERCENT)
+            up = charts.share_axis("Error")
     else:
         series, up = {"validation": scores}, charts.score_axis(scoring.metric, scores)
         goal = f"best validation {scoring.metric.name}"

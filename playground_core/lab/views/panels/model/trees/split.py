@@ -4,7 +4,6 @@ import numpy as np
 
 from playground_core import trees
 from playground_core.formatting import show
-from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, upright, xy
@@ -36,21 +35,19 @@ def _report(context: FitContext) -> SplitReport:
     )
 
 
-def _feature_control(report: SplitReport) -> Choice:
-    names = {_NO_TRIAL: "Choose a feature…"} | {
-        found.feature: text.shorten(found.name, 40) for found in report.candidates
-    }
-    help_text = "Try another split at this node."
-    return Choice("view.feature", "Split it yourself", help_text, _NO_TRIAL, options=names)
+def _feature(context: FitContext) -> tuple[int, Spec]:
+    names = {_NO_TRIAL: "Choose a feature…"}
+    names |= {found.feature: found.name for found in _report(context).candidates}
+    return context.menu(
+        "view.feature", "Split it yourself", "Try another split at this node.", names
+    )
 
 
 def _trial(context: FitContext) -> tuple[Candidate | None, float | None]:
     """The feature that the user is trying, and the threshold if it is a number."""
-    report = _report(context)
-    feature = context.chosen(_feature_control(report))
-    if feature == _NO_TRIAL:
+    if (feature := _feature(context)[0]) == _NO_TRIAL:
         return None, None
-    candidate = report.candidates[feature]
+    candidate = _report(context).candidates[feature]
     if candidate.curve is None or not len(candidate.curve.thresholds):
         return candidate, None
     middle = candidate.curve.thresholds[len(candidate.curve.thresholds) // 2]
@@ -116,7 +113,7 @@ def panel(context: FitContext) -> Blocks:
     own, threshold = _trial(context)
     yield form(tree.node_picker(context), forms.note(tree.describe(context, node)))
     yield text.stack(text.paragraph(report.sentence), _candidates_table(report))
-    feature_field = context.option(_feature_control(report), kind="select")[1]
+    feature_field = _feature(context)[1]
     if own is None:
         yield form(feature_field)
         yield from _curves(
@@ -132,13 +129,11 @@ def panel(context: FitContext) -> Blocks:
     trial = trees.try_split(
         fit.model, fit.X_train, fit.y_train, fit.names, node.id, own.feature, threshold, left
     )
-    yield text.stack(
-        text.scores(
-            (f"Your {report.score_name}", show(trial.score), True),
-            ("The tree's choice", show(trial.best_score), False),
-        ),
-        text.notice(f"{trial.question} {trial.sentence}", "info"),
+    yield text.scores(
+        (f"Your {report.score_name}", show(trial.score), True),
+        ("The tree's choice", show(trial.best_score), False),
     )
+    yield text.notice(f"{trial.question} {trial.sentence}", "info")
     yield from _curves(report, [own], threshold)
     yield from explanation_steps(trial.steps)
 
@@ -148,8 +143,7 @@ def _candidates_table(report: SplitReport) -> text.Html:
 
     def question(one: Candidate) -> text.Html:
         star = "★ " if one.feature == report.winner else ""
-        reason = text.note(one.ineligible) if one.ineligible else ""
-        return text.Html(text.escape(star + (one.question or one.name)) + reason)
+        return text.joined(star, one.question or one.name, text.note(one.ineligible))
 
     columns: dict[str, list] = {"each feature's best split": list(map(question, found))}
     if "ratio" in report.score_name:
@@ -172,8 +166,8 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
     for number, (one, curve) in enumerate(curved[:_MAX_CURVES]):
         every = len(curve.scores) // 600 + 1
         scores = np.where(curve.allowed, curve.scores, np.nan)
-        look = {"mode": "lines+markers" if len(scores) < 25 else "lines", **charts.HOVER}
-        traces = [line(curve.thresholds[::every], scores[::every], ACCENT, 1.6) | look]
+        mode = "lines+markers" if len(scores) < 25 else "lines"
+        traces = [charts.curve(curve.thresholds[::every], scores[::every], ACCENT, 1.6, mode=mode)]
         if one.feature == report.winner:
             best = int(first_least(-scores))
             traces.append(charts.best_mark(curve.thresholds[best], scores[best], ""))
@@ -183,6 +177,4 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
         chart = figure(traces, axis(f"threshold on {one.name}"), up, shapes=shapes)
         yield Chart(f"thresholds-{number}", chart, summary, 150)
     if len(curved) > _MAX_CURVES:
-        yield text.stack(
-            text.note("Choose any other feature under “Split it yourself” to see its curve.")
-        )
+        yield text.note("Choose any other feature under “Split it yourself” to see its curve.")

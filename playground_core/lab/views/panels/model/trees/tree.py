@@ -169,10 +169,10 @@ def show_linked_tree(context: FitContext) -> Blocks:
     yield form(node_picker(context, *buttons))
     yield context.cached("tree", drawn, context.threshold, diagram.with_cuts, chosen, size)
     if chosen is None:
-        yield text.stack(text.note("Click a node to see its region and rows."))
+        yield text.note("Click a node to see its region and rows.")
         return
     node = chosen_node(context)
-    yield text.stack(text.note(describe(context, node)))
+    yield text.note(describe(context, node))
     if diagram.asks(node.id) and not node.is_bypassed:
         yield from _spread(context, node)
 
@@ -189,7 +189,7 @@ def _spread(context: FitContext, node: Node) -> Blocks:
     if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MAX_CATEGORIES / 2:
         told += " Rare categories and later branches may be left out."
     yield Chart("cut", figure, told, 170)
-    yield text.stack(text.note(told))
+    yield text.note(told)
 
 
 def tree_panel(context: FitContext) -> Blocks:
@@ -216,12 +216,9 @@ def rules_panel(context: FitContext) -> Blocks:
     else:
         columns["then"] = [rule.prediction for rule in shown]
         columns["rows"] = [rule.n_rows for rule in shown]
-    more = (
-        f" The first {_MAX_RULES} of {len(rules):,} are shown." if len(rules) > _MAX_RULES else ""
-    )
-    yield text.stack(
-        text.table(columns), text.note(f"One rule for each leaf, with its training rows.{more}")
-    )
+    more = text.first_few(_MAX_RULES, len(rules), "rules")
+    yield text.table(columns)
+    yield text.note("One rule for each leaf, with its training rows.", more)
     yield form(forms.row(forms.download("Rules as text", RULES_NAME)))
 
 
