@@ -4,7 +4,7 @@ import copy
 import inspect
 import zlib
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from playground_core.validation import checks
 from playground_core.validation.advice import DISTANCES_AS_POINTS
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.columns import check_columns, is_narrow, is_widened, widen
+from playground_core.validation.parameters import check_parameters
 from playground_core.validation.refusal import Refusal
 
 
@@ -30,6 +31,9 @@ class Estimator:
     notes_: list[str]
     _squares_differences = True
     _takes_missing = False
+    # For scikit-learn's tags: the kind of estimator, and what X may or must be.
+    _estimator_type: ClassVar[str | None] = None
+    _input_tags: ClassVar[Mapping[str, bool]] = {}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _defaults(type(self))}
@@ -58,7 +62,8 @@ class Estimator:
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _start_fit(self, X: Any, n_features: int) -> None:
-        """Record the shape and column names of the training table, and clear the notes."""
+        """Check the parameters, record the shape and names of the table, and clear the notes."""
+        check_parameters(self)
         self.n_features_in_ = n_features
         self.notes_ = []
         self.__dict__.pop("feature_names_in_", None)
@@ -138,11 +143,17 @@ class Estimator:
         return hasattr(self, "n_features_in_")
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
+        from sklearn import utils
 
-        tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
-        tags.input_tags.allow_nan = self._takes_missing
-        return tags
+        kind = self._estimator_type
+        return utils.Tags(
+            estimator_type=kind,
+            target_tags=utils.TargetTags(required=kind in ("classifier", "regressor")),
+            classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
+            regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
+            transformer_tags=utils.TransformerTags() if hasattr(self, "transform") else None,
+            input_tags=utils.InputTags(allow_nan=self._takes_missing, **self._input_tags),
+        )
 
 
 def _checksum(first: Array, last: Array) -> int:
@@ -158,6 +169,7 @@ def _column_names(X: Any) -> Array | None:
 
 class Classifier(Estimator):
     classes_: Array
+    _estimator_type = "classifier"
 
     def _fit_classes(self, y: Any, rows: Array) -> Ints:
         """Set `classes_`, and give each row's index into it. `rows` is X or one of its columns."""
@@ -182,14 +194,6 @@ class Classifier(Estimator):
     def score(self, X: Any, y: Any) -> float:
         """Accuracy."""
         return metrics.accuracy_score(y, self.predict(X))
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        tags.target_tags.required = True
-        return tags
 
 
 def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
@@ -226,6 +230,8 @@ def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> 
 
 
 class Regressor(Estimator):
+    _estimator_type = "regressor"
+
     def _fit_values(self, y: Any, rows: Array) -> Floats:
         """The checked target. `rows` is X or one of its columns."""
         values = checks.check_values(y)
@@ -239,17 +245,10 @@ class Regressor(Estimator):
         """R²."""
         return metrics.r2_score(y, self.predict(X))
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        tags.target_tags.required = True
-        return tags
-
 
 class Clusterer(Estimator):
     labels_: Ints
+    _estimator_type = "clusterer"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         raise NotImplementedError
@@ -262,11 +261,6 @@ class Clusterer(Estimator):
         if getattr(self, "metric", "") != "precomputed" and looks_like_distances(matrix):
             self._note(DISTANCES_AS_POINTS)
         return matrix
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "clusterer"
-        return tags
 
 
 class Transformer(Estimator):
@@ -281,13 +275,6 @@ class Transformer(Estimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         return self.fit(X, y).transform(X)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags = TransformerTags()
-        return tags
 
 
 EstimatorT = TypeVar("EstimatorT", bound=Estimator)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_ROWS, Advice, higher, lower
 from playground_core.validation.checks import Bools, Floats, Ints
+from playground_core.validation.parameters import Count, Positive
 
 NOISE = -1
 
@@ -60,15 +61,12 @@ class DBSCAN(Clusterer):
     its core points. A border point that two clusters reach stays with the first.
     """
 
-    eps: float = 0.5
+    eps: Positive = 0.5
     _: KW_ONLY
-    min_samples: int = 5
-    metric: str = "euclidean"
+    min_samples: Count = 5
+    metric: Annotated[str, METRICS] = "euclidean"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        checks.check_number("eps", self.eps, 0, above=True)
-        checks.check_number("min_samples", self.min_samples, 1, integer=True)
-        checks.check_choice("metric", self.metric, METRICS)
         X = self.rows_ = self._fit_matrix(X).copy()
         taken = 0
         for wave in dbscan(SortedNeighborhoods(X, self.radius, self.metric), self.min_samples):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from playground_core.explanation.phrases import counted
 from playground_core.numerics.nearest import nearest
 from playground_core.resources import progress
 from playground_core.validation.advice import DISTANCES_AS_POINTS, Advice, lower
-from playground_core.validation.checks import Floats, Ints, check_choice, check_number
+from playground_core.validation.checks import Floats, Ints, check_number
 
 LINKAGES = ("ward", "complete", "average", "single")
 
@@ -75,13 +75,14 @@ class AgglomerativeClustering(Clusterer):
 
     n_clusters: int | None = 2
     _: KW_ONLY
-    metric: str = "euclidean"
-    linkage: str = "ward"
+    metric: Annotated[str, (*METRICS, "precomputed")] = "euclidean"
+    linkage: Annotated[str, LINKAGES] = "ward"
     distance_threshold: float | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._check_parameters()
         X = self._fit_matrix(X)
+        if self.linkage == "ward" and self.metric not in ("euclidean", "precomputed"):
+            raise ValueError(f'linkage="ward" needs Euclidean distances, not {self.metric!r}.')
         self._check_cut(len(X))
         # A distance matrix is not kept: it may be large, and `predict` is given distances.
         self.rows_ = None if self.metric == "precomputed" else X.copy()
@@ -139,12 +140,6 @@ class AgglomerativeClustering(Clusterer):
 
     def label_of_nearest(self, distances: Floats, indices: Ints) -> Ints:
         return self.labels_[indices[:, 0]]
-
-    def _check_parameters(self) -> None:
-        check_choice("metric", self.metric, (*METRICS, "precomputed"))
-        check_choice("linkage", self.linkage, LINKAGES)
-        if self.linkage == "ward" and self.metric not in ("euclidean", "precomputed"):
-            raise ValueError(f'linkage="ward" needs Euclidean distances, not {self.metric!r}.')
 
     def _check_cut(self, n_rows: int) -> None:
         if (self.n_clusters is None) == (self.distance_threshold is None):

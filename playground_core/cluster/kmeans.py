@@ -17,6 +17,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.parameters import Count, NonNegative
 from playground_core.validation.refusal import Refusal
 
 # Several starts run at once, as long as they need no more than this many distances.
@@ -109,8 +110,8 @@ class KMeans(Clusterer, Transformer):
     _: KW_ONLY
     init: Any = "k-means++"
     n_init: int | str = "auto"
-    max_iter: int = 300
-    tol: float = 1e-4
+    max_iter: Count = 300
+    tol: NonNegative = 1e-4
     random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -201,8 +202,6 @@ class KMeans(Clusterer, Transformer):
 
     def _check_parameters(self, X: Floats) -> None:
         check_cluster_count("n_clusters", self.n_clusters, X)
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        checks.check_number("tol", self.tol, 0)
         if isinstance(self.init, str):
             checks.check_choice("init", self.init, ("k-means++", "random"))
         if not (isinstance(self.n_init, str) and self.n_init == "auto"):

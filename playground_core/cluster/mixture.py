@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, reduce
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,7 +25,8 @@ from playground_core.numerics.noise import first_least, matrix_without_noise, wi
 from playground_core.numerics.probabilities import log_sum_exp, posterior
 from playground_core.resources import progress
 from playground_core.validation.advice import Advice, higher, lower
-from playground_core.validation.checks import Floats, Ints, check_choice, check_number, make_rng
+from playground_core.validation.checks import Floats, Ints, make_rng
+from playground_core.validation.parameters import Count, NonNegative
 from playground_core.validation.refusal import Refusal
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
@@ -160,16 +161,16 @@ class GaussianMixture(Clusterer):
 
     n_components: int = 1
     _: KW_ONLY
-    covariance_type: str = "full"
-    tol: float = 1e-3
-    reg_covar: float = 1e-6
-    max_iter: int = 100
-    n_init: int = 1
+    covariance_type: Annotated[str, COVARIANCE_TYPES] = "full"
+    tol: NonNegative = 1e-3
+    reg_covar: NonNegative = 1e-6
+    max_iter: Count = 100
+    n_init: Count = 1
     random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._fit_matrix(X)
-        self._check_parameters(X)
+        check_cluster_count("n_components", self.n_components, X)
         em = EM(X, self.covariance_type, self.reg_covar)
 
         start, best = reduce(_likelier, self._outcomes(em, X))
@@ -238,14 +239,6 @@ class GaussianMixture(Clusterer):
     def _joint_log_density(self, X: Any) -> Floats:
         columns = np.ascontiguousarray(self.check_query(X).T)
         return self.run_.mixture.joint_log_density(columns)
-
-    def _check_parameters(self, X: Floats) -> None:
-        check_cluster_count("n_components", self.n_components, X)
-        check_choice("covariance_type", self.covariance_type, COVARIANCE_TYPES)
-        check_number("tol", self.tol, 0)
-        check_number("reg_covar", self.reg_covar, 0)
-        check_number("max_iter", self.max_iter, 1, integer=True)
-        check_number("n_init", self.n_init, 1, integer=True)
 
 
 def _likelier(*outcomes: tuple[Mixture, EMStep]) -> tuple[Mixture, EMStep]:

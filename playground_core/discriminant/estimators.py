@@ -1,7 +1,7 @@
 """Linear and quadratic discriminant analysis as estimators. Read `gaussians` first."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from playground_core.numerics.probabilities import posterior
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_FEATURES, Advice, higher
 from playground_core.validation.checks import Array, Floats
+from playground_core.validation.parameters import Fraction
 
 
 class DiscriminantAnalysis(Classifier):
@@ -28,15 +29,13 @@ class DiscriminantAnalysis(Classifier):
         return 0.0
 
     def fit(self, X: Any, y: Any) -> Self:
-        checks.check_number("reg_param", weight := self.regularisation, 0, 1)
-        checks.check_choice("ddof", self.ddof, (0, 1))
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
         priors = checks.check_priors("priors", self.priors, np.bincount(codes))
         means, covariances = fit_gaussians(X, codes, self.is_pooled, self.ddof)
         deviations = X - mean(X)
         overall = deviations.T @ deviations / len(X)
-        if weight:
+        if weight := self.regularisation:
             identity = weight * np.eye(X.shape[1])
             covariances, overall = ((1 - weight) * one + identity for one in (covariances, overall))
         self.gaussians_ = inverted(priors, means, covariances, overall)
@@ -85,7 +84,7 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
     """The classes share one covariance, so each score is linear in x."""
 
     priors: Any = None
-    ddof: int = 0
+    ddof: Literal[0, 1] = 0
 
     is_pooled = True
 
@@ -132,21 +131,14 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
     def fit_transform(self, X: Any, y: Any) -> Floats:
         return self.fit(X, y).transform(X)
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
-
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags = TransformerTags()
-        return tags
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
     """Each class has its own covariance: (1 − `reg_param`) Σ + `reg_param` I."""
 
     priors: Any = None
-    reg_param: float = 0.0
-    ddof: int = 0
+    reg_param: Fraction = 0.0
+    ddof: Literal[0, 1] = 0
 
     is_pooled = False
 

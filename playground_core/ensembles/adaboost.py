@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from playground_core.trees.tree import Tree
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, higher, lower
 from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.parameters import Count, Range
 
 # A tree's running sums would lose a row that is lighter than this share of the mean.
 _LIGHTEST = 1e-9
@@ -108,19 +109,15 @@ class Committee:
 class AdaBoostClassifier(TreeBasedModel, Classifier):
     """Ties between splits are settled by rule, so `random_state` changes nothing."""
 
-    n_estimators: int = 50
-    learning_rate: float = 1.0
-    max_depth: int = 1
-    criterion: str = "gini"
+    n_estimators: Count = 50
+    learning_rate: Annotated[float, Range(0, 10, above=True)] = 1.0
+    max_depth: Count = 1
+    criterion: Literal["gini", "entropy", "error"] = "gini"
     random_state: Any = None
 
     nested_parameter = "n_estimators"
 
     def fit(self, X: Any, y: Any) -> Self:
-        checks.check_number("n_estimators", self.n_estimators, 1, integer=True)
-        checks.check_number("learning_rate", self.learning_rate, 0, 10, above=True)
-        checks.check_number("max_depth", self.max_depth, 1, integer=True)
-        checks.check_choice("criterion", self.criterion, ("gini", "entropy", "error"))
         checks.make_rng(self.random_state)
         rounds = self.boost(*self._fit_inputs(X, y))
         errors: list[float] = []

@@ -8,7 +8,7 @@ import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from playground_core.trees.recursive import Subtree, cart_splits, gain, grow, le
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.parameters import Count, Range
 
 # Boosting has diverged once the loss is this many times the first one.
 _DIVERGED = 1e3
@@ -126,18 +127,17 @@ class Stages:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BoostingModel(TreeBasedModel):
-    learning_rate: float = 0.1
-    n_estimators: int = 100
-    subsample: float = 1.0
-    min_samples_leaf: int = 1
-    max_depth: int | None = 3
+    learning_rate: Annotated[float, Range(0, 1000)] = 0.1
+    n_estimators: Count = 100
+    subsample: Annotated[float, Range(0, 1, above=True)] = 1.0
+    min_samples_leaf: Count = 1
+    max_depth: Count | None = 3
     random_state: Any = None
 
     _loss: ClassVar[Loss]
     nested_parameter = "n_estimators"
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
         stops, rng = Stops(self.max_depth), checks.make_rng(self.random_state)
         matrix, targets = self._fit_inputs(X, y)
         loss, start, rate = self._loss, self._loss.start(targets), float(self.learning_rate)
@@ -182,12 +182,6 @@ class BoostingModel(TreeBasedModel):
         model.converged_ = self.converged_ or size < self.n_iter_
         model.train_score_ = self.train_score_[:size]
         return model
-
-    def _check_parameters(self) -> None:
-        checks.check_number("learning_rate", self.learning_rate, 0, 1000)
-        checks.check_number("n_estimators", self.n_estimators, 1, integer=True)
-        checks.check_number("subsample", self.subsample, 0, 1, above=True)
-        checks.check_number("min_samples_leaf", self.min_samples_leaf, 1, integer=True)
 
     def draw_rows(self, rng: np.random.Generator, n_rows: int) -> Ints:
         if self.subsample == 1:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from playground_core.trees.tree import Stop
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.parameters import Count, TwoOrMore
 from playground_core.validation.refusal import Refusal
 
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
@@ -112,20 +113,24 @@ def score_of(means: Floats, targets: Floats) -> float:
 
 @dataclass(eq=False, repr=False)
 class ForestModel(TreeBasedModel):
-    n_estimators: int = 100
+    n_estimators: Count = 100
     _: KW_ONLY
-    criterion: str = "gini"
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
+    criterion: Annotated[str, CLASS_CRITERIA] = "gini"
+    max_depth: Count | None = None
+    min_samples_split: TwoOrMore = 2
+    min_samples_leaf: Count = 1
     max_features: str | float | None = "sqrt"
     bootstrap: bool = True
     oob_score: bool = False
     random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        splitter, stops = self._checked_parts()
         matrix, targets = self._fit_inputs(X, y)
+        if self.oob_score and not self.bootstrap:
+            raise Refusal("oob_score needs bootstrap=True: otherwise no row is out of the bag.")
+        criterion = (CLASS_CRITERIA | VALUE_CRITERIA)[self.criterion]
+        splitter = Splitter(criterion, self.min_samples_leaf)
+        stops = Stops(self.max_depth, self.min_samples_split)
         n_tried = self._features_per_split()
         seed = int(checks.make_rng(self.random_state).integers(2**63))
         bagging = Bagging(seed, self.bootstrap, matrix.n_rows, n_tried, splitter, stops)
@@ -156,18 +161,6 @@ class ForestModel(TreeBasedModel):
         model.converged_ = self.converged_ or size < len(self.forest_.trees)
         vars(model).pop("oob_score_", None)
         return model
-
-    def _checked_parts(self) -> tuple[Splitter, Stops]:
-        criteria = CLASS_CRITERIA if isinstance(self, Classifier) else VALUE_CRITERIA
-        checks.check_number("n_estimators", self.n_estimators, 1, integer=True)
-        checks.check_choice("criterion", self.criterion, criteria)
-        checks.check_number("min_samples_leaf", self.min_samples_leaf, 1, integer=True)
-        checks.check_choice("bootstrap", self.bootstrap, (True, False))
-        checks.check_choice("oob_score", self.oob_score, (True, False))
-        if self.oob_score and not self.bootstrap:
-            raise Refusal("oob_score needs bootstrap=True: otherwise no row is out of the bag.")
-        splitter = Splitter(criteria[self.criterion], self.min_samples_leaf)
-        return splitter, Stops(self.max_depth, self.min_samples_split)
 
     def _features_per_split(self) -> int:
         wanted, n_features = self.max_features, self.n_features_in_
@@ -259,7 +252,7 @@ class RandomForestClassifier(ForestModel, Classifier):
 class RandomForestRegressor(ForestModel, Regressor):
     """The mean of the trees' predictions."""
 
-    criterion: str = "squared_error"
+    criterion: Annotated[str, VALUE_CRITERIA] = "squared_error"
     max_features: str | float | None = 1.0
 
     def predict(self, X: Any) -> Floats:

@@ -21,6 +21,7 @@ from playground_core.numerics.linalg import solve_lower, standardise
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, higher, lower
 from playground_core.validation.checks import Floats
+from playground_core.validation.parameters import TwoOrMore
 from playground_core.validation.refusal import Refusal
 
 MAX_ROWS = 5000
@@ -45,7 +46,7 @@ class GaussianProcessRegressor(Regressor):
     alpha: float | str = 1e-10
     signal_variance: float | str = 1.0
     normalize_y: bool = False
-    max_tuning_rows: int | None = None
+    max_tuning_rows: TwoOrMore | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
@@ -74,9 +75,6 @@ class GaussianProcessRegressor(Regressor):
             if not isinstance(value := getattr(self, name), str) or value != AUTO:
                 low = 0 if name == "alpha" else 1e-100
                 checks.check_number(f'{name}, unless "auto",', value, low, 1e100)
-        checks.check_choice("normalize_y", self.normalize_y, (False, True))
-        if self.max_tuning_rows is not None:
-            checks.check_number("max_tuning_rows", self.max_tuning_rows, 2, integer=True)
 
     def _tuning_rows(self) -> tuple[Floats, Floats]:
         rows = np.column_stack([self.X_train_, self.y_train_])

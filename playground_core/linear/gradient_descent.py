@@ -17,6 +17,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, higher, lower
 from playground_core.validation.checks import Floats
+from playground_core.validation.parameters import Count, NonNegative, Positive
 from playground_core.validation.refusal import Refusal
 
 # A run has diverged once its loss is this many times what it started with.
@@ -93,17 +94,16 @@ class GradientDescentRegressor(LinearModel):
     counts epochs, and `loss_curve_[k]` is the MSE after k of them.
     """
 
-    learning_rate: float = 0.01
+    learning_rate: Positive = 0.01
     _: KW_ONLY
-    max_iter: int = 1000
-    batch_size: int | None = None
-    tol: float = 1e-4
+    max_iter: Count = 1000
+    batch_size: Count | None = None
+    tol: NonNegative = 1e-4
     random_state: int | None = None
     coef_init: Any = None
     intercept_init: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.check_parameters()
         X = self._fit_matrix(X)
         y = self._fit_values(y, X)
         losses = []
@@ -202,10 +202,3 @@ class GradientDescentRegressor(LinearModel):
             f"{show(losses[-1])}, {comparison}.{reason}",
             *remedies,
         )
-
-    def check_parameters(self) -> None:
-        checks.check_number("learning_rate", self.learning_rate, 0, above=True)
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        checks.check_number("tol", self.tol, 0)
-        if self.batch_size is not None:
-            checks.check_number("batch_size", self.batch_size, 1, integer=True)

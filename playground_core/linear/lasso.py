@@ -12,9 +12,9 @@ from playground_core.linear.fast.active_set import (
 )
 from playground_core.linear.least_squares import LinearModel
 from playground_core.numerics.linalg import Standardised, soft_threshold
-from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, higher
 from playground_core.validation.checks import Floats
+from playground_core.validation.parameters import Count, Fraction, NonNegative
 
 
 def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, cycles: int = 5) -> Floats:
@@ -41,11 +41,11 @@ def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, cycles: int
 class ElasticNet(LinearModel):
     """Minimise 1/(2n) Σ (y − w · x − b)² + α ρ Σ|w| + ½ α (1 − ρ) Σw², where ρ is `l1_ratio`."""
 
-    alpha: float = 1.0
+    alpha: NonNegative = 1.0
     _: KW_ONLY
-    l1_ratio: float = 0.5
-    max_iter: int = 1000
-    tol: float = 1e-4
+    l1_ratio: Fraction = 0.5
+    max_iter: Count = 1000
+    tol: NonNegative = 1e-4
 
     def _solve(self, data: Standardised, target: Floats) -> Floats:
         l1, l2 = self.penalties(len(target))
@@ -64,12 +64,6 @@ class ElasticNet(LinearModel):
             self._note(Advice(cause, SCALE, higher("alpha"), FEWER_POWERS))
         return weights
 
-    def check_parameters(self) -> None:
-        checks.check_number("alpha", self.alpha, 0)
-        checks.check_number("l1_ratio", self.l1_ratio, 0, 1)
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        checks.check_number("tol", self.tol, 0)
-
     def penalties(self, n_rows: int) -> tuple[float, float]:
         return 2 * self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
 
@@ -78,4 +72,4 @@ class ElasticNet(LinearModel):
 class Lasso(ElasticNet):
     """Minimise 1/(2n) Σ (y − w · x − b)² + α Σ|w|."""
 
-    l1_ratio: float = field(default=1.0, init=False)
+    l1_ratio: Fraction = field(default=1.0, init=False)

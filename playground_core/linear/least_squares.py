@@ -1,5 +1,6 @@
 """Linear regression (least squares) and ridge regression, in closed form."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +9,9 @@ from playground_core.base import Regressor
 from playground_core.numerics import linalg
 from playground_core.numerics.linalg import Standardised
 from playground_core.numerics.noise import without_noise
-from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
 from playground_core.validation.checks import Floats
+from playground_core.validation.parameters import NonNegative
 
 NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "
@@ -81,7 +82,6 @@ class LinearModel(Regressor):
     intercept_: float
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.check_parameters()
         X = self._fit_matrix(X)
         target, mean = centre(self._fit_values(y, X))
         data = linalg.standardise(X)
@@ -99,9 +99,6 @@ class LinearModel(Regressor):
         """(l1, l2) such that the fit minimises MSE + l1 Σ|w| + l2 Σw²."""
         return 0.0, 0.0
 
-    def check_parameters(self) -> None:
-        pass
-
     def _solve(self, data: Standardised, target: Floats) -> Floats:
         """The weights of the standardised features."""
         if l2 := self.penalties(len(target))[1]:
@@ -117,14 +114,11 @@ class LinearRegression(LinearModel):
     """Ordinary least squares: minimise Σ (y − w · x − b)²."""
 
 
+@dataclass(eq=False, repr=False)
 class Ridge(LinearModel):
     """Least squares with an L2 penalty: minimise Σ (y − w · x − b)² + α Σ w²."""
 
-    def __init__(self, alpha: float = 1.0) -> None:
-        self.alpha = alpha
+    alpha: NonNegative = 1.0
 
     def penalties(self, n_rows: int) -> tuple[float, float]:
         return 0.0, self.alpha / n_rows
-
-    def check_parameters(self) -> None:
-        checks.check_number("alpha", self.alpha, 0)

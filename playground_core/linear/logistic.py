@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.parameters import Count, Fraction, NonNegative, Positive
 
 # The log-odds that rounding may reach without a note.
 MAX_ROUNDING = 1e-3
@@ -61,23 +62,22 @@ class LogisticRegression(Classifier):
     starts from `coef_init` and `intercept_init` if they are given; Newton always starts from 0.
     """
 
-    penalty: str | None = "l2"
+    penalty: Literal["l2", "l1", None] = "l2"
     _: KW_ONLY
-    C: float = 1.0
-    solver: str = "newton"
-    multi_class: str = "softmax"
+    C: Positive = 1.0
+    solver: Literal["newton", "gradient-descent"] = "newton"
+    multi_class: Literal["softmax", "ovr"] = "softmax"
     class_weight: Any = None
-    learning_rate: float = 0.1
-    max_iter: int = 100
-    tol: float = 1e-4
-    threshold: float = 0.5
+    learning_rate: Positive = 0.1
+    max_iter: Count = 100
+    tol: NonNegative = 1e-4
+    threshold: Fraction = 0.5
     coef_init: Any = None
     intercept_init: Any = None
 
     converged_: bool = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
         weights = class_weights(self.class_weight, self.classes_, codes)
@@ -201,16 +201,6 @@ class LogisticRegression(Classifier):
         if len(steps) == 2 and turns_back(*steps):
             return Advice(f"{cause} {OSCILLATES}", lower("learning_rate"), SCALE)
         return Advice(cause, higher("max_iter"), higher("learning_rate"), SCALE)
-
-    def _check_parameters(self) -> None:
-        checks.check_choice("penalty", self.penalty, ("l2", "l1", None))
-        checks.check_choice("solver", self.solver, ("newton", "gradient-descent"))
-        checks.check_choice("multi_class", self.multi_class, ("softmax", "ovr"))
-        checks.check_number("C", self.C, 0, above=True)
-        checks.check_number("learning_rate", self.learning_rate, 0, above=True)
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        checks.check_number("tol", self.tol, 0)
-        checks.check_number("threshold", self.threshold, 0, 1)
 
 
 def _side_by_side(runs: list[Iterator[SolverStep]], max_iter: int) -> Iterator[list[SolverStep]]:

@@ -1,7 +1,7 @@
 """Regression splines: ridge regression on each feature's B-splines, an additive model (GAM)."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from playground_core.base import Regressor
 from playground_core.linear.least_squares import Ridge, best_ridge_alpha
 from playground_core.numerics.noise import without_noise
 from playground_core.preprocessing import SplineTransformer
+from playground_core.preprocessing.splines import Extrapolation
 from playground_core.resources import budget
-from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_FEATURES, Advice, lower
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
@@ -30,8 +30,8 @@ class SplineRegressor(Regressor):
     n_knots: int = 5
     degree: int = 3
     _: KW_ONLY
-    knots: str = "uniform"
-    extrapolation: str = "constant"
+    knots: Literal["uniform", "quantile"] = "uniform"
+    extrapolation: Extrapolation = "constant"
     # "auto" takes the one of ALPHAS with the lowest leave-one-out error.
     alpha: Any = 1.0
     _squares_differences = False
@@ -75,7 +75,6 @@ class SplineRegressor(Regressor):
             self.intercept_ = float(without_noise(self.intercept_ + mean, size))
 
     def _place_knots(self, X: Floats) -> None:
-        checks.check_choice("knots", self.knots, ("uniform", "quantile"))
         self.splines_ = SplineTransformer(
             self.n_knots, self.degree, knots=self.knots, extrapolation=self.extrapolation
         ).fit(X)

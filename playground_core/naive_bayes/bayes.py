@@ -6,14 +6,7 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.numerics.probabilities import log_sum_exp, posterior
-from playground_core.validation.checks import (
-    Bools,
-    Floats,
-    Ints,
-    as_table,
-    check_choice,
-    check_priors,
-)
+from playground_core.validation.checks import Bools, Floats, Ints, as_table, check_priors
 from playground_core.validation.columns import find_missing
 
 
@@ -64,7 +57,6 @@ class NaiveBayes(Classifier):
 
     def missing_in(self, X: Any) -> Bools:
         """Where X has a missing value that is to be skipped."""
-        check_choice("skip_missing", self.skip_missing, (False, True))
         table = as_table(X)
         return find_missing(table) if self.skip_missing else np.zeros(table.shape, bool)
 

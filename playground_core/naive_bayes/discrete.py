@@ -1,7 +1,7 @@
 """Naive Bayes by counting: word counts, yes-or-no features and categories."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,16 +14,12 @@ from playground_core.numerics.sparse import (
     sum_by_class,
     weighted_sums,
 )
-from playground_core.validation.checks import (
-    LARGEST_VALUE,
-    Array,
-    Floats,
-    Ints,
-    check_choice,
-    check_number,
-)
+from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, Ints, check_number
 from playground_core.validation.columns import UNSEEN, categories_of, category_codes
+from playground_core.validation.parameters import Range
 from playground_core.validation.refusal import Refusal
+
+Smoothing = Annotated[float, Range(0, LARGEST_VALUE)]
 
 
 def log_shares(alpha: float, counts: Floats) -> Floats:
@@ -41,13 +37,11 @@ def log_shares(alpha: float, counts: Floats) -> Floats:
 class CountingBayes(NaiveBayes):
     """Laplace smoothing adds `alpha` to every count, so that no probability is 0."""
 
-    alpha: float = 1.0
+    alpha: Smoothing = 1.0
     fit_prior: bool = True
     class_prior: Any = None
 
     def _fit_target(self, y: Any, rows: Any) -> Ints:
-        check_number("alpha", self.alpha, 0, LARGEST_VALUE)
-        check_choice("fit_prior", self.fit_prior, (False, True))
         codes = self._fit_classes(y, rows)
         self._fit_prior(codes, "class_prior")
         self.class_log_prior_ = log(self.class_prior_)
@@ -89,6 +83,8 @@ class MultinomialNB(WordBayes):
     Each use of a word multiplies the likelihood by that once more.
     """
 
+    _input_tags: ClassVar = {"positive_only": True}
+
     def fit(self, X: Any, y: Any) -> Self:
         X = check_counts(self._fit_counts(X))
         codes = self._fit_target(y, X)
@@ -100,11 +96,6 @@ class MultinomialNB(WordBayes):
         counts = check_counts(self._query_counts(X))
         return _weighted_logs(self.feature_log_prob_, counts)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags
-
 
 class BernoulliNB(WordBayes):
     """P(present | class) = (rows of the class that have it + α) / (rows of the class + 2α).
@@ -115,7 +106,7 @@ class BernoulliNB(WordBayes):
     def __init__(
         self,
         *,
-        alpha: float = 1.0,
+        alpha: Smoothing = 1.0,
         binarize: float | None = 0.0,
         fit_prior: bool = True,
         class_prior: Any = None,
@@ -155,6 +146,7 @@ class CategoricalNB(CountingBayes):
     """
 
     skip_missing: bool = False
+    _input_tags: ClassVar = {"categorical": True}
 
     def fit(self, X: Any, y: Any) -> Self:
         columns = self._fit_columns(X)
@@ -185,11 +177,6 @@ class CategoricalNB(CountingBayes):
 
     def _exact_values(self, feature: int) -> Array:
         return self.categories_[feature]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags
 
 
 def check_counts(X: Cells) -> Cells:

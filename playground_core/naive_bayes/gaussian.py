@@ -3,20 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.numerics.noise import without_noise
-from playground_core.validation.checks import (
-    Array,
-    Floats,
-    Ints,
-    check_choice,
-    check_number,
-    make_rng,
-)
+from playground_core.validation.checks import Array, Floats, Ints, check_number, make_rng
+from playground_core.validation.parameters import Range
 from playground_core.validation.refusal import Refusal
 
 
@@ -78,14 +72,12 @@ class GaussianNB(NaiveBayes):
     """
 
     priors: Any = None
-    var_smoothing: float = 1e-9
+    var_smoothing: Annotated[float, Range(0, 1e6)] = 1e-9
     shared_variance: bool = False
-    ddof: int = 0
+    ddof: Literal[0, 1] = 0
     skip_missing: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_gaussian_settings(self.var_smoothing, self.ddof)
-        check_choice("shared_variance", self.shared_variance, (False, True))
         X = self._with_missing(X, self._fit_matrix)
         codes = self._fit_classes(y, X)
         self._fit_prior(codes, "priors")
@@ -130,11 +122,6 @@ class GaussianNB(NaiveBayes):
                 x = X[:, feature]
                 total += np.where(np.isnan(x), 0, self.gaussians_.log_density(feature, x))
         return total
-
-
-def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
-    check_number("var_smoothing", var_smoothing, 0, 1e6)
-    check_choice("ddof", ddof, (0, 1))
 
 
 def moments(columns: Floats) -> tuple[Ints | int, Floats, Floats]:

@@ -1,16 +1,17 @@
 """Naive Bayes for a table of numbers and categories: one factor for each column."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
 from playground_core.naive_bayes.bayes import NaiveBayes
-from playground_core.naive_bayes.discrete import CategoricalNB
-from playground_core.naive_bayes.gaussian import GaussianNB, check_gaussian_settings
-from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, check_number
+from playground_core.naive_bayes.discrete import CategoricalNB, Smoothing
+from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.validation.checks import Array, Floats
 from playground_core.validation.coded import CodedTable
 from playground_core.validation.columns import TextColumn, as_numbers
+from playground_core.validation.parameters import Range
 
 
 def is_counted(column: Array) -> bool:
@@ -29,15 +30,13 @@ class MixedNB(NaiveBayes):
     columns in `measured_`, times that of `categorical_` on those in `counted_`.
     """
 
-    alpha: float = 1.0
+    alpha: Smoothing = 1.0
     priors: Any = None
-    var_smoothing: float = 1e-9
-    ddof: int = 0
+    var_smoothing: Annotated[float, Range(0, 1e6)] = 1e-9
+    ddof: Literal[0, 1] = 0
     skip_missing: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_number("alpha", self.alpha, 0, LARGEST_VALUE)
-        check_gaussian_settings(self.var_smoothing, self.ddof)
         columns = self._fit_columns(X)
         codes = self._fit_classes(y, columns[0])
         self._fit_prior(codes, "priors")

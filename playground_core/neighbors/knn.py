@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from playground_core.distances import METRICS, pairwise_distances
 from playground_core.neighbors.fast import SharedSearch, average_many, vote_many
 from playground_core.numerics.nearest import nearest, nearest_blocks, sort_keys
 from playground_core.resources import progress
-from playground_core.validation.checks import Array, Floats, Ints, check_choice, check_number
+from playground_core.validation.checks import Array, Floats, Ints, check_number
+from playground_core.validation.parameters import Count
 from playground_core.validation.refusal import Refusal
 
 
@@ -65,10 +66,10 @@ class Memory(NamedTuple):
 class Neighbors(Estimator):
     """What the classifier and the regressor share. Tied distances go to the earlier row."""
 
-    n_neighbors: int = 5
+    n_neighbors: Count = 5
     _: KW_ONLY
-    weights: str = "uniform"
-    metric: str = "minkowski"
+    weights: Literal["uniform", "distance"] = "uniform"
+    metric: Annotated[str, (*METRICS, "minkowski")] = "minkowski"
 
     memory_: Memory = field(init=False)
 
@@ -103,9 +104,6 @@ class Neighbors(Estimator):
         return model
 
     def _remember(self, X: Floats, targets: Array) -> None:
-        check_number("n_neighbors", self.n_neighbors, 1, integer=True)
-        check_choice("weights", self.weights, ("uniform", "distance"))
-        check_choice("metric", self.metric, (*METRICS, "minkowski"))
         if self.n_neighbors > len(X):
             raise Refusal(
                 f"{self.n_neighbors} neighbours are more than the training rows "

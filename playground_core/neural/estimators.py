@@ -46,7 +46,6 @@ class MLPRegressor(MLP, Regressor):
     scale_target: bool = False
 
     def _fit_targets(self, y: Any, X: Floats) -> Floats:
-        checks.check_choice("scale_target", self.scale_target, (False, True))
         values = self._fit_values(y, X)
         self.out_activation_, self.target_mean_, self.target_scale_ = "identity", 0.0, 1.0
         if self.scale_target:

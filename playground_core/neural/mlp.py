@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.parameters import Count, Fraction, NonNegative, Positive
 
 AUTO_BATCH = 200
 # A run has diverged once its loss is this many times its first, or a weight is this large.
@@ -46,19 +47,19 @@ class MLP(Estimator):
     """
 
     hidden_layer_sizes: Any = (100,)
-    activation: str = "relu"
+    activation: Annotated[str, ACTIVATIONS] = "relu"
     _: KW_ONLY
-    solver: str = "adam"
-    alpha: float = 0.0001
+    solver: Literal["adam", "sgd"] = "adam"
+    alpha: NonNegative = 0.0001
     batch_size: int | str | None = "auto"
-    learning_rate_init: float = 0.001
-    max_iter: int = 200
+    learning_rate_init: Positive = 0.001
+    max_iter: Count = 200
     shuffle: bool = True
     random_state: int | None = None
-    tol: float = 1e-4
-    momentum: float = 0.9
+    tol: NonNegative = 1e-4
+    momentum: Fraction = 0.9
     nesterovs_momentum: bool = True
-    n_iter_no_change: int = 10
+    n_iter_no_change: Count = 10
     weights_init: Any = None
     out_activation_: str = field(init=False)
 
@@ -201,19 +202,9 @@ class MLP(Estimator):
     def _check_parameters(self) -> None:
         for size in self._hidden_sizes():
             checks.check_number("Each of hidden_layer_sizes", size, 1, integer=True)
-        checks.check_choice("activation", self.activation, ACTIVATIONS)
-        checks.check_choice("solver", self.solver, ("adam", "sgd"))
-        checks.check_number("alpha", self.alpha, 0)
         if self.batch_size not in ("auto", None):
             name = 'batch_size, unless "auto" or None,'
             checks.check_number(name, self.batch_size, 1, integer=True)
-        checks.check_number(_RATE, self.learning_rate_init, 0, above=True)
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        checks.check_choice("shuffle", self.shuffle, (False, True))
-        checks.check_number("tol", self.tol, 0)
-        checks.check_number("momentum", self.momentum, 0, 1)
-        checks.check_choice("nesterovs_momentum", self.nesterovs_momentum, (False, True))
-        checks.check_number("n_iter_no_change", self.n_iter_no_change, 1, integer=True)
 
 
 def _has_jumped(losses: Floats, share: float) -> bool:

@@ -17,6 +17,7 @@ from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.parameters import Count, NonNegative, Positive
 
 # A score below this fraction of what one update adds to it is rounding error, and counts as 0.
 TIE = 1e-10
@@ -69,17 +70,16 @@ class Perceptron(Classifier):
     mistakes' Σ |score| / rows by `tol`.
     """
 
-    max_iter: int = 1000
-    tol: float | None = 1e-3
+    max_iter: Count = 1000
+    tol: NonNegative | None = 1e-3
     shuffle: bool = True
-    eta0: float = 1.0
+    eta0: Positive = 1.0
     random_state: int | None = 0
-    n_iter_no_change: int = 5
+    n_iter_no_change: Count = 5
     coef_init: Any = None
     intercept_init: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
         X = self._fit_matrix(X)
         signs = self.signs(self._fit_classes(y, X))
         self.tie_ = TIE * self.eta0 * (1 + float(np.einsum("ij,ij->i", X, X).min()))
@@ -176,11 +176,3 @@ class Perceptron(Classifier):
         else:
             cause = f"There are mistakes after {epochs}, so the rows may not be separable."
         return Advice(cause, higher("max_iter"), SCALE)
-
-    def _check_parameters(self) -> None:
-        checks.check_number("max_iter", self.max_iter, 1, integer=True)
-        if self.tol is not None:
-            checks.check_number("tol", self.tol, 0)
-        checks.check_choice("shuffle", self.shuffle, (False, True))
-        checks.check_number("eta0", self.eta0, 0, above=True)
-        checks.check_number("n_iter_no_change", self.n_iter_no_change, 1, integer=True)

@@ -1,13 +1,13 @@
 """One column of 0s and 1s for each category."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.preprocessing.names import input_names
-from playground_core.validation.checks import Array, Floats, Ints, as_array, check_choice
+from playground_core.validation.checks import Array, Floats, Ints, as_array
 from playground_core.validation.columns import (
     UNSEEN,
     categories_of,
@@ -27,10 +27,10 @@ class OneHotEncoder(Transformer):
     """
 
     categories: Any = "auto"
-    handle_unknown: str = "error"
+    handle_unknown: Literal["error", "ignore"] = "error"
+    _input_tags: ClassVar = {"categorical": True}
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_choice("handle_unknown", self.handle_unknown, ("error", "ignore"))
         columns = self._fit_columns(X)
         if isinstance(self.categories, str) and self.categories == "auto":
             self.categories_ = list(map(categories_of, columns))
@@ -76,8 +76,3 @@ class OneHotEncoder(Transformer):
                     'Pass handle_unknown="ignore" to encode it as zeros.'
                 )
         return codes
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        return tags

@@ -10,7 +10,7 @@ import numpy as np
 from playground_core.base import Transformer
 from playground_core.preprocessing.names import input_names
 from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice
-from playground_core.validation.checks import Array, Floats, check_choice, check_number
+from playground_core.validation.checks import Array, Floats, check_number
 from playground_core.validation.refusal import Refusal
 
 # `powers_` has a cell for each pair of output and input column.
@@ -30,8 +30,6 @@ class PolynomialFeatures(Transformer):
     include_bias: bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_choice("interaction_only", self.interaction_only, (False, True))
-        check_choice("include_bias", self.include_bias, (False, True))
         lowest = 0 if self.include_bias else 1
         check_number("degree", self.degree, lowest, 1000, integer=True)
         width = self._fit_matrix(X).shape[1]

@@ -1,14 +1,14 @@
 """Scalers put columns on a common scale. A column with no spread is only shifted."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.numerics.noise import NOISE, without_noise
 from playground_core.preprocessing.names import input_names
-from playground_core.validation.checks import Array, Floats, check_choice
+from playground_core.validation.checks import Array, Floats
 from playground_core.validation.refusal import Refusal
 
 
@@ -57,11 +57,9 @@ class StandardScaler(Scaler):
     """
 
     with_mean: bool = True
-    ddof: int = 0
+    ddof: Literal[0, 1] = 0
 
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
-        check_choice("with_mean", self.with_mean, (False, True))
-        check_choice("ddof", self.ddof, (0, 1))
         # On a range of 0 to 1, neither a huge offset nor a tiny scale loses precision.
         low, width = columns.min(axis=1), np.ptp(columns, axis=1)
         unit = (columns - low[:, None]) / np.where(width > 0, width, 1)[:, None]

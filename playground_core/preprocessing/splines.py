@@ -1,20 +1,17 @@
 """B-splines: smooth bumps between knots, whose weighted sum lets a linear model fit a curve."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.preprocessing.names import input_names
-from playground_core.validation.checks import (
-    Array,
-    Floats,
-    check_choice,
-    check_matrix,
-    check_number,
-)
+from playground_core.validation.checks import Array, Floats, check_choice, check_matrix
+from playground_core.validation.parameters import Range
 from playground_core.validation.refusal import Refusal
+
+Extrapolation = Literal["constant", "linear", "continue", "error"]
 
 
 def b_splines(x: Floats, t: Floats, degree: int) -> list[Floats]:
@@ -46,20 +43,14 @@ class SplineTransformer(Transformer):
     `knots_` is shaped (features, n_knots + 2 × degree), and includes the knots beyond each end.
     """
 
-    n_knots: int = 5
-    degree: int = 3
+    n_knots: Annotated[int, Range(2, 1000, integer=True)] = 5
+    degree: Annotated[int, Range(0, 20, integer=True)] = 3
     _: KW_ONLY
     knots: Any = "uniform"
-    extrapolation: str = "constant"
+    extrapolation: Extrapolation = "constant"
     include_bias: bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_number("n_knots", self.n_knots, 2, 1000, integer=True)
-        check_number("degree", self.degree, 0, 20, integer=True)
-        check_choice(
-            "extrapolation", self.extrapolation, ("constant", "linear", "continue", "error")
-        )
-        check_choice("include_bias", self.include_bias, (False, True))
         inner = self._inner_knots(self._fit_matrix(X))
         steps = np.arange(1, self.degree + 1)[:, None]
         below = inner[0] - steps[::-1] * (inner[1] - inner[0])

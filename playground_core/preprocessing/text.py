@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class CountVectorizer(Transformer):
 
     max_features: int | None = None
     tokenizer: Callable[[str], list[str]] | None = None
+
+    _input_tags: ClassVar = {"string": True, "two_d_array": False}
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_sparse(X)
@@ -90,11 +92,6 @@ class CountVectorizer(Transformer):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "vocabulary_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 class TfidfVectorizer(CountVectorizer):

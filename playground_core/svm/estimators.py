@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 
@@ -18,9 +18,13 @@ from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, Remedy, lower
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.parameters import NonNegative, Positive, Range
 
 # The C of the soft margin that is used when no hard margin exists.
 FALLBACK_C = 1000.0
+
+KernelName = Literal["rbf", "linear", "poly"]
+Degree = Annotated[int, Range(1, 100, integer=True)]
 
 
 def settle_ties(scores: Floats) -> Floats:
@@ -40,11 +44,11 @@ class SVC(KernelModel, Classifier):
 
     C: float = 1.0
     _: KW_ONLY
-    kernel: str = "rbf"
-    degree: int = 3
+    kernel: KernelName = "rbf"
+    degree: Degree = 3
     gamma: float | str = "scale"
     coef0: float = 0.0
-    tol: float = 1e-3
+    tol: Positive = 1e-3
     max_iter: int = -1
     class_weight: Any = None
 
@@ -207,19 +211,17 @@ class SVC(KernelModel, Classifier):
 class SVR(KernelModel, Regressor):
     """Minimise ½ ‖w‖² + C Σ max(0, |y − w · φ(x) − b| − ε)."""
 
-    C: float = 1.0
+    C: Positive = 1.0
     _: KW_ONLY
-    epsilon: float = 0.1
-    kernel: str = "rbf"
-    degree: int = 3
+    epsilon: NonNegative = 0.1
+    kernel: KernelName = "rbf"
+    degree: Degree = 3
     gamma: float | str = "scale"
     coef0: float = 0.0
-    tol: float = 1e-3
+    tol: Positive = 1e-3
     max_iter: int = -1
 
     def fit(self, X: Any, y: Any) -> Self:
-        checks.check_number("C", self.C, 0, above=True)
-        checks.check_number("epsilon", self.epsilon, 0)
         X = self._fit_matrix(X)
         y = self._fit_values(y, X)
         self._fit_kernel(X)

@@ -101,11 +101,8 @@ class KernelModel(Estimator):
     machines_: list[Machine]
 
     def _fit_kernel(self, X: Floats) -> None:
-        checks.check_choice("kernel", self.kernel, ("rbf", "linear", "poly"))
-        checks.check_number("degree", self.degree, 1, 100, integer=True)
         # Below 0 the polynomial kernel is no dot product, and the problem has no single optimum.
         checks.check_number("coef0", self.coef0, 0 if self.kernel == "poly" else -np.inf)
-        checks.check_number("tol", self.tol, 0, above=True)
         if self.max_iter != -1:
             checks.check_number("max_iter, unless -1,", self.max_iter, 1, integer=True)
         gamma: Any = self.gamma

@@ -3,13 +3,14 @@
 import copy
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
 from playground_core.base import clone
 from playground_core.trees import missing_values, pruning
+from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
@@ -18,6 +19,7 @@ from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.validation.checks import Array, Bools, Floats, Ints
+from playground_core.validation.parameters import Count, NonNegative, Range, TwoOrMore
 from playground_core.validation.refusal import Refusal
 
 # The kinds of pruning, in the order they run. Only the last moves rows between branches.
@@ -91,27 +93,30 @@ class PruningPath:
         return getattr(self, name)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TreeModel(TreeBasedModel):
-    max_depth: int | None
-    min_samples_split: int
-    min_samples_leaf: int
-    max_leaf_nodes: int | None
-    min_impurity_decrease: float
-    min_gain: float | None
-    ccp_alpha: float
-    node_cost: float
-    validation_fraction: float | None
-    random_state: Any
+    """Only the trees that declare `criterion` or `confidence` again take it as a parameter."""
 
-    confidence: float | None = None
+    criterion: str = field(default="entropy", init=False)
+    max_depth: Count | None = None
+    min_samples_split: TwoOrMore = 2
+    min_samples_leaf: Count = 1
+    max_leaf_nodes: TwoOrMore | None = None
+    min_impurity_decrease: NonNegative = 0.0
+    min_gain: NonNegative | None = None
+    ccp_alpha: NonNegative = 0.0
+    node_cost: Annotated[float, Range(0, checks.LARGEST_VALUE**2)] = 0.0
+    validation_fraction: Annotated[float, Range(0, 1, above=True)] | None = None
+    confidence: float | None = field(default=None, init=False)
+    random_state: Any = None
+
+    growth_: Growth = field(init=False)
+    _splitter: ClassVar[type[Splitter]] = Splitter
     _collapses = False
 
-    growth_: Growth
-
     def fit(self, X: Any, y: Any) -> Self:
-        strengths = self.pruning_strengths()
         matrix, targets = self._fit_inputs(X, y)
-        self.growth_ = self.grow(matrix, targets).pruned(matrix, targets, strengths)
+        self.growth_ = self.grow(matrix, targets).pruned(matrix, targets, self.pruning_strengths())
         self.converged_ = self.growth_.finished
         if not self.converged_:
             cause = "Time ran out before the tree was finished."
@@ -122,7 +127,6 @@ class TreeModel(TreeBasedModel):
 
     def grow(self, matrix: FeatureMatrix, targets: Floats) -> Growth:
         """An unpruned tree with these settings. The model is left as it is."""
-        checks.check_number("min_samples_leaf", self.min_samples_leaf, 1, integer=True)
         stops = Stops(
             self.max_depth,
             self.min_samples_split,
@@ -130,7 +134,9 @@ class TreeModel(TreeBasedModel):
             self.min_impurity_decrease,
             self.min_gain,
         )
-        splitter, held_out = self._make_splitter(), self._hold_out(targets)
+        criterion = (CLASS_CRITERIA | VALUE_CRITERIA)[self.criterion]
+        splitter = self._splitter(criterion, self.min_samples_leaf)
+        held_out = self._hold_out(targets)
         matrix, targets = _without(held_out, matrix, targets)
         sample = Sample.whole(targets)._replace(is_fractional=matrix.has_missing)
         tree = grow(matrix, sample, splitter, stops)
@@ -150,16 +156,7 @@ class TreeModel(TreeBasedModel):
         model.max_depth, model.growth_ = size, replace(self.growth_, grown=tree, tree=tree)
         return model
 
-    def _make_splitter(self) -> Splitter:
-        raise NotImplementedError
-
     def pruning_strengths(self) -> dict[str, Any]:
-        checks.check_number("ccp_alpha", self.ccp_alpha, 0)
-        checks.check_number("node_cost", self.node_cost, 0, checks.LARGEST_VALUE**2)
-        if self.validation_fraction is not None:
-            checks.check_number("validation_fraction", self.validation_fraction, 0, 1, above=True)
-        if self.confidence is not None:
-            checks.check_number("confidence", self.confidence, 0, 0.5, above=True)
         return {"collapse": self._collapses} | {kind: getattr(self, kind) for kind in PRUNINGS[1:]}
 
     def _hold_out(self, targets: Floats) -> Bools:

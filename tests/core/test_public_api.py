@@ -28,7 +28,7 @@ INTERNAL = {
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),
     *(
         "set_fitted_state",
-        "check_parameters",
+        "criterion",
         "descend",
         "penalties",
         "rows_per_step",

@@ -14,7 +14,6 @@ from playground_core.trees.inputs import FeatureMatrix, as_labels
 from playground_core.trees.missing_values import SLIVER, known_shares, share_out
 from playground_core.trees.pruning import best_first
 from playground_core.trees.tree import Routes, Stop, Tree, asker, lay_out
-from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Missing values multiply the rows. This many parts × classes keep a scan within 200 MB.
@@ -104,16 +103,6 @@ class Stops:
     max_leaf_nodes: int | None = None
     min_impurity_decrease: float = 0.0
     min_gain: float | None = None
-
-    def __post_init__(self) -> None:
-        checks.check_number("min_samples_split", self.min_samples_split, 2, integer=True)
-        checks.check_number("min_impurity_decrease", self.min_impurity_decrease, 0)
-        if self.max_depth is not None:
-            checks.check_number("max_depth", self.max_depth, 1, integer=True)
-        if self.max_leaf_nodes is not None:
-            checks.check_number("max_leaf_nodes", self.max_leaf_nodes, 2, integer=True)
-        if self.min_gain is not None:
-            checks.check_number("min_gain", self.min_gain, 0)
 
     def before_search(self, nodes: Summary, n_rows: Array, depth: int) -> Array:
         stop = nodes.is_pure.astype(np.int8)
