@@ -1,6 +1,7 @@
 """Writes numbers as people read them."""
 
 import math
+from collections.abc import Iterable
 
 SHOWN_DIGITS = 4
 
@@ -29,3 +30,13 @@ def show_result(value: float, digits: int = SHOWN_DIGITS) -> str:
     # Variance smoothing and solvers add errors of up to this size to a round number.
     is_exact = math.isclose(value, float(padded), rel_tol=1e-7)
     return short if is_exact or "e" in padded or math.isnan(value) else padded.replace("-", "−")
+
+
+def show_apart(values: Iterable[float]) -> list[str]:
+    """The values as text, with the fewest digits that make different values look different."""
+    numbers = list(map(float, values))
+    for digits in range(SHOWN_DIGITS, 18):
+        texts = [show(number, digits) for number in numbers]
+        if len(set(texts)) == len(set(numbers)):
+            break
+    return texts

@@ -18,6 +18,7 @@ from playground_core.lab.figures.palette import THEMES
 from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.state.handlers.navigation import address
+from playground_core.lab.state.messages import from_message
 from playground_core.lab.state.state import PAGES as PAGES
 from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
@@ -48,7 +49,7 @@ def _answer(script: str, places: dict[str, Any]) -> None:
         mail = components.outbox()
     # Events for a visit that has ended wait until the browser has restored its backup.
     messages = mail.get("events", ()) if mail.get("visit", visit.id) == visit.id else ()
-    sent = list(map(events.from_message, messages))
+    sent = list(map(from_message, messages))
     query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
     updates = Updates(channel, mail.get("held", ()))
     if not mail.get("held"):  # The library is sent before these are loaded.

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from playground_core.cluster.fast.merges import prim
 from playground_core.distances import pairwise_distances
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.noise import first_least
@@ -37,9 +38,11 @@ def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> fl
         # Most rows are duplicates, so each set of equal rows becomes a cluster.
         return float(distances[distances > 0].min() / 2) if distances.any() else 1.0
 
-    # Each core point starts as a cluster, and each link within ε joins two.
+    # Each core point starts as a cluster, and each link within ε between core points joins two.
     tried = elbow * _MULTIPLES
-    links = _spanning_links(distances, to_be_core)
+    for ends in to_be_core, to_be_core[:, None]:
+        np.maximum(distances, ends, out=distances)
+    links = np.array(prim(distances)[1])
     counts = (to_be_core <= tried[:, None]).sum(axis=1) - (links <= tried[:, None]).sum(axis=1)
     runs = np.split(np.arange(len(tried)), np.flatnonzero(np.diff(counts)) + 1)
     steady = [run for run in runs if counts[run[0]] > 1 and len(run) >= _SHORTEST_RUN]
@@ -54,16 +57,3 @@ def _elbow(rising: Floats) -> float:
     """The height at which a curve lies farthest below the line between its ends."""
     line = np.linspace(rising[0], rising[-1], len(rising))
     return float(rising[first_least(rising - line, noise=1e-9 * rising[-1])])
-
-
-def _spanning_links(distances: Floats, to_be_core: Floats) -> Floats:
-    """A minimum spanning tree's lengths, by Prim. A link needs both of its ends to be core."""
-    links, newest = np.empty(len(distances) - 1), 0
-    to_tree, in_tree = np.full(len(distances), np.inf), np.zeros(len(distances), bool)
-    for at in range(len(links)):
-        in_tree[newest] = True
-        lengths = np.maximum(distances[newest], to_be_core).clip(min=to_be_core[newest])
-        to_tree = np.where(in_tree, np.inf, np.minimum(to_tree, lengths))
-        newest = int(to_tree.argmin())
-        links[at] = to_tree[newest]
-    return links

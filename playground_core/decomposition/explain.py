@@ -15,6 +15,7 @@ from playground_core.explanation.phrases import (
     shorten,
     shortening_remark,
 )
+from playground_core.explanation.tabulate import likewise
 from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
@@ -40,17 +41,13 @@ def _explain(model: PCA, row: Array, names: Names) -> Explanation:
     remark = sentences(
         "Each term is a loading times how far the row is from the mean.",
         shortening_remark(len(x), "feature"),
-        _likewise(len(lines)),
+        likewise(MAX_TERMS, len(lines), "component"),
     )
     step = Step(
         "Project onto each component", r"z = v \cdot (x - \mu)", lines[:MAX_TERMS], remark=remark
     )
     scores = [line.value for line in lines]
     return Explanation(f"Its score on {lines[0].label} is {show(scores[0])}.", [step], scores)
-
-
-def _likewise(count: int) -> str:
-    return f"Likewise {count - MAX_TERMS} more." if count > MAX_TERMS else ""
 
 
 @explain_steps.register
@@ -74,7 +71,7 @@ def _explanation(model: PCA, X: Floats, names: Names) -> Explanation:
             lines=means[:MAX_TERMS],
             remark=sentences(
                 shortening_remark(n, "row") if any(one.value for one in added) else "",
-                _likewise(len(means)),
+                likewise(MAX_TERMS, len(means), "feature"),
             ),
         )
     ]
@@ -171,5 +168,5 @@ def _by_svd(model: PCA, n: int) -> Step:
         "Find the variance along each component",
         r"X - \mu = U \, \mathrm{diag}(s) \, V^\top, \quad \lambda = \frac{s^2}{n - 1}",
         lines,
-        remark=sentences(remark, _likewise(model.n_components_)),
+        remark=sentences(remark, likewise(MAX_TERMS, model.n_components_, "component")),
     )

@@ -10,7 +10,8 @@ from playground_core.trees.fast.growth import FeatureDraw, Sample, Stops, grow
 from playground_core.trees.fast.shallow import ShallowTrees, suits_shallow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, as_labels
-from playground_core.trees.tree import NODE_ARRAYS, NONE, Routes, Tree
+from playground_core.trees.routes import NONE, Routes
+from playground_core.trees.tree import NODE_ARRAYS, Tree
 from playground_core.validation.checks import Floats, Ints
 
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.

@@ -12,6 +12,8 @@ from playground_core.explanation.phrases import MAX_TERMS, largest, short_total
 from playground_core.numerics.probabilities import level_ties
 from playground_core.validation.checks import SMALLEST_SPREAD, Array, Floats
 
+# Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.
+CONFIDENT_SCORE = 20
 DISTANCE_FORMULAS = {
     "euclidean": r"d = \sqrt{\sum_j (x_j - z_j)^2}",
     "manhattan": r"d = \sum_j |x_j - z_j|",
@@ -19,9 +21,9 @@ DISTANCE_FORMULAS = {
 }
 
 
-def dot(w: Floats, x: Floats) -> Expression:
-    """w · x"""
-    return short_total(w * x, lambda j: number(w[j]) * x[j])
+def dot(w: Floats, x: Floats, *bias: float) -> Expression:
+    """w · x, or w · x + b"""
+    return short_total(w * x, lambda j: number(w[j]) * x[j], *bias)
 
 
 def squared_length(w: Floats) -> Expression:
@@ -31,6 +33,15 @@ def squared_length(w: Floats) -> Expression:
 
 def sigmoid_of(z: float) -> Expression:
     return number(1) / (number(1) + exp(-z))
+
+
+def probability_of(scores: Floats, k: int) -> Expression:
+    """The sigmoid of one score, or class k's softmax of several."""
+    if len(scores) == 1:
+        return sigmoid_of(scores[0])
+    top = scores.max() if np.abs(scores).max() > CONFIDENT_SCORE else 0
+    powers = [exp(number(score) - top if top else score) for score in scores]
+    return powers[k] / total(powers)
 
 
 def sigmoid_step(classes: Array, z: float) -> tuple[Step, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, total
 from playground_core.formatting import show
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Array, Floats, Ints
 
 # The terms of a sum, or rows of a table, that are shown one by one.
 MAX_TERMS = 12
@@ -42,6 +42,15 @@ def top_percent(probabilities: Floats) -> str:
     return f"{show(100 * probabilities.max(), 3)}%"
 
 
+def most_probable(classes: Array, probabilities: Floats) -> str:
+    """A clause that names the most probable class, or tells of a tie."""
+    first, *tied = leaders = classes[probabilities == probabilities.max()]
+    if tied:
+        winner = f"{first}, the first in sorted order"
+        return f"it is a tie between {listed(leaders)}, which goes to {winner}"
+    return f"{first} is the most probable class, at {top_percent(probabilities)}"
+
+
 def largest(values: Floats) -> tuple[Ints, Ints]:
     """The indices of the terms to show (all in order, or else the largest), and of the rest."""
     if len(values) <= MAX_TERMS + 1:
@@ -50,11 +59,13 @@ def largest(values: Floats) -> tuple[Ints, Ints]:
     return order[:MAX_TERMS], order[MAX_TERMS:]
 
 
-def short_total(values: Floats, term: Callable[[int], Expression | float]) -> Expression:
+def short_total(
+    values: Floats, term: Callable[[int], Expression | float], *last: float
+) -> Expression:
     """The sum of `values`: the largest are written out by `term`, and the rest as one number."""
     shown, rest = largest(values)
     lumped = [float(values[rest].sum())] if len(rest) else []
-    return total([*map(term, sorted(shown.tolist())), *lumped])
+    return total([*map(term, sorted(shown.tolist())), *lumped, *last])
 
 
 def shortening_remark(count: int, noun: str) -> str:

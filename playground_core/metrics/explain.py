@@ -8,7 +8,7 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, absolute, number, sqrt, total
 from playground_core.explanation.calculation import Line, Step
 from playground_core.explanation.phrases import MAX_TERMS, counted
-from playground_core.formatting import show
+from playground_core.formatting import show_apart
 from playground_core.metrics.classification import confusion_matrix
 from playground_core.metrics.ranking import roc_curve
 from playground_core.validation.checks import Bools, Floats, Ints
@@ -133,7 +133,7 @@ def explain_ranking(is_positive: Bools, scores: Floats) -> Scored:
     tp, fp = np.rint(true * positives).astype(int), np.rint(false * negatives).astype(int)
     shown = np.unique(np.linspace(0, len(tp) - 1, MAX_ROWS).round().astype(int))
     table = {
-        "threshold": _told_apart(thresholds[shown]),
+        "threshold": show_apart(thresholds[shown]),
         "TP": tp[shown].tolist(),
         "FP": fp[shown].tolist(),
         "FN": (positives - tp[shown]).tolist(),
@@ -186,16 +186,6 @@ def explain_ranking(is_positive: Bools, scores: Floats) -> Scored:
     )
 
 
-def _told_apart(values: Floats) -> list[str]:
-    """The values as text, with the fewest digits that make different values look different."""
-    for digits in range(4, 18):
-        if len(set(texts := [show(value, digits) for value in values.tolist()])) == len(
-            set(values)
-        ):
-            break
-    return texts
-
-
 def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
     """MSE, RMSE, MAE and R². `rows` are the row numbers in the user's table."""
     count, errors = len(truth), truth - predicted
@@ -219,8 +209,8 @@ def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
     first = slice(MAX_ROWS)
     table = {
         "row": rows[first].tolist(),
-        "y": _told_apart(truth[first]),
-        "ŷ": _told_apart(predicted[first]),
+        "y": show_apart(truth[first]),
+        "ŷ": show_apart(predicted[first]),
         "y − ŷ": errors[first].tolist(),
         "(y − ŷ)²": (errors[first] ** 2).tolist(),
         "(y − ȳ)²": (offsets[first] ** 2).tolist(),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.base import Classifier, Estimator
+from playground_core.base import Estimator
 from playground_core.model_selection.scoring import Scorer
 from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows
 from playground_core.model_selection.trials import Fold, run_trials
@@ -84,9 +84,7 @@ def is_classifier(estimator: Any) -> bool:
     if isinstance(estimator, Composite):
         # A pipeline's kind is that of its last step, and a search's is that of its estimator.
         return any(map(is_classifier, list(estimator.parts().values())[-1:]))
-    if isinstance(estimator, Estimator):
-        return isinstance(estimator, Classifier)
-    if hasattr(estimator, "__sklearn_tags__"):
+    if hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, Estimator):
         return estimator.__sklearn_tags__().estimator_type == "classifier"
     return getattr(estimator, "_estimator_type", None) == "classifier"
 

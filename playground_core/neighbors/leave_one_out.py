@@ -37,8 +37,9 @@ def leave_one_out_answers(
     distances, indices = _nearest_outside(model, groups, max_k)
     weights = neighbor_weights(distances, model.weights)
     if isinstance(model, KNeighborsClassifier):
-        return _probabilities(model.memory_.targets, indices, weights)
-    return _means(model.memory_.targets, indices, weights)
+        one_hot = np.eye(len(model.classes_))[:, model.memory_.targets]
+        return (level_ties(P, axis=0).T for P in _running_means(one_hot, indices, weights))
+    return _running_means(model.memory_.targets, indices, weights)
 
 
 def _nearest_outside(model: Neighbors, groups: Ints, max_k: int) -> tuple[Floats, Ints]:
@@ -56,16 +57,10 @@ def _nearest_outside(model: Neighbors, groups: Ints, max_k: int) -> tuple[Floats
     return distances, indices
 
 
-def _probabilities(codes: Ints, indices: Ints, weights: Floats) -> Iterator[Floats]:
-    rows, votes = np.arange(len(codes)), np.zeros((codes.max() + 1, len(codes)))
+def _running_means(values: Floats, indices: Ints, weights: Floats) -> Iterator[Floats]:
+    """The weighted mean of the first 1, 2, … neighbours' `values`, whose last axis is the rows."""
+    weighted_sum, total_weight = np.zeros(values.shape), np.zeros(len(indices))
     for neighbor, weight in zip(indices.T, weights.T, strict=True):
-        votes[codes[neighbor], rows] += weight
-        yield level_ties(votes / votes.sum(axis=0), axis=0).T
-
-
-def _means(values: Floats, indices: Ints, weights: Floats) -> Iterator[Floats]:
-    weighted_sum, total_weight = np.zeros(len(values)), np.zeros(len(values))
-    for neighbor, weight in zip(indices.T, weights.T, strict=True):
-        weighted_sum += weight * values[neighbor]
+        weighted_sum += weight * values.take(neighbor, axis=-1)
         total_weight += weight
         yield weighted_sum / total_weight

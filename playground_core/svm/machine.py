@@ -79,13 +79,6 @@ def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
     )
 
 
-def _variance(X: Floats) -> float:
-    """The variance of all the cells together. It is exactly 0 if they are equal."""
-    deviations = X - X[0, 0]
-    deviations -= deviations.sum() / X.size
-    return float((deviations * deviations).sum()) / X.size
-
-
 class KernelModel(Estimator):
     """A model made of machines that share a kernel and a table of support vectors."""
 
@@ -107,7 +100,7 @@ class KernelModel(Estimator):
             checks.check_number("max_iter, unless -1,", self.max_iter, 1, integer=True)
         gamma: Any = self.gamma
         if isinstance(gamma, str) and gamma == "scale":
-            variance = _variance(X)
+            variance = float(np.var(X - X[0, 0]))  # Exactly 0 if all the cells are equal.
             gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
         checks.check_number("gamma, unless 'scale',", gamma, 0, above=True)
         self._kernel = Kernel(

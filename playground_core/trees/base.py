@@ -15,7 +15,8 @@ from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.pessimistic import pessimistic
-from playground_core.trees.tree import NONE, Stop, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Stop, Tree
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.validation.checks import Array, Bools, Floats, Ints

@@ -9,7 +9,8 @@ import numpy as np
 
 from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import NONE, Tree, runs
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree, runs
 from playground_core.validation.checks import Bools, Floats, Ints
 
 # Numbers of rows that differ by less than this are the same, as in J48.

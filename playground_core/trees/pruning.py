@@ -10,7 +10,8 @@ import numpy as np
 from playground_core.trees import missing_values
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Floats
 
 # Costs within this share of each other differ only by rounding.

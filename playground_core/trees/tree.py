@@ -1,24 +1,20 @@
 """One tree or many, held as flat arrays with an entry for each node."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from playground_core.trees.criteria import TIE
 from playground_core.trees.inputs import Categories, FeatureMatrix
+from playground_core.trees.routes import NO_ROUTES, NONE, Asker, Routes, asker, narrow_type
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
-NONE = -1
-# Up to this many nodes × categories, branches are read from a table. Past it, they are searched.
-_MAX_TABLE = 4_000_000
 # Rows descend in batches that fit in the processor's cache, and are looked over every few steps.
 _ROWS_AT_ONCE, _STEPS_AT_ONCE = 16_000, 3
-
-Asker = Callable[[Ints, Ints], Array]
 
 
 class Stop(IntEnum):
@@ -38,52 +34,10 @@ class Stop(IntEnum):
     MAX_PARTS = 10
 
 
-class Routes(NamedTuple):
-    """The branch that each category takes at each node that asks about text, sorted by node."""
-
-    node: Array
-    category: Array
-    branch: Array
-
-    @staticmethod
-    def join(parts: Sequence["Routes"]) -> "Routes":
-        """Each node's categories must be in one part, in order."""
-        if not parts:
-            return NO_ROUTES
-        node, category, branch = map(np.concatenate, zip(*parts, strict=True))
-        order = node.argsort(kind="stable") if (node[1:] < node[:-1]).any() else slice(None)
-        return Routes(node[order], category[order], branch[order])
-
-    def renumbered(self, new_id: Ints) -> "Routes":
-        """Nodes whose new id is NONE are dropped."""
-        node = new_id[self.node]
-        kept = (node != NONE).nonzero()[0]
-        return Routes(node[kept], self.category[kept], self.branch[kept])
-
-    def n_branches(self, n_nodes: int) -> Ints:
-        counts = np.full(n_nodes, 2)
-        np.maximum.at(counts, self.node, self.branch + 1)
-        return counts
-
-    def groups(self, node: int) -> list[Ints]:
-        """The categories that take each of the node's branches."""
-        own = slice(*self.node.searchsorted([node, node + 1]))
-        by_branch = self.category[own][self.branch[own].argsort(kind="stable")]
-        return np.split(by_branch, np.bincount(self.branch[own]).cumsum()[:-1])
-
-
-NO_ROUTES = Routes(*np.empty((3, 0), np.intp))
-
-
 def runs(lengths: Ints) -> tuple[Ints, Ints]:
     """For runs of these lengths laid end to end: each item's run, and its place in that run."""
     run = np.arange(len(lengths)).repeat(lengths)
     return run, np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
-
-
-def narrow_type(largest: int) -> np.dtype:
-    """The smallest signed integer that holds `largest`. Widen it before multiplying."""
-    return np.min_scalar_type(-largest - 1)
 
 
 @dataclass(frozen=True)
@@ -335,38 +289,3 @@ def lay_out(
         is_leaf=is_leaf,
         raised=blank(n_children.dtype),
     )
-
-
-def asker(matrix: FeatureMatrix, feature: Ints, threshold: Floats, routes: Routes) -> Asker:
-    """A function from rows and their nodes to their branches: NONE for a category that has none."""
-    column = feature.astype(np.intp, copy=False) * matrix.n_rows
-    if not len(routes.node):
-        return lambda rows, node: (
-            matrix.values.take(column.take(node) + rows) > threshold.take(node)
-        )
-
-    # Every answer has a key. Keys 0 and 1 serve all thresholds. After them, each node that asks
-    # about text has a key for an unseen category, and one for each category of its column.
-    text = np.zeros(len(feature), bool)
-    text[routes.node] = True
-    text = text.nonzero()[0]
-    n_categories = matrix.n_categories[feature[text]]
-    ends = (n_categories + 1).cumsum(dtype=np.int64) + 2
-    start, threshold = np.zeros(len(feature), np.int64), threshold.copy()
-    start[text], threshold[text] = ends - n_categories, np.inf
-    keys = np.concatenate([(0, 1), start[routes.node] + routes.category])
-    branches, table = np.concatenate([(0, 1), routes.branch]), None
-    if ends[-1] <= _MAX_TABLE:
-        table = np.full(ends[-1], NONE, narrow_type(int(branches.max())))
-        table[keys] = branches
-
-    def take_branch(rows: Ints, node: Ints) -> Array:
-        cells, key = column.take(node), start.take(node)
-        cells += rows
-        key += matrix.codes.take(cells) + (matrix.values.take(cells) > threshold.take(node))
-        if table is not None:
-            return table[key]
-        place = keys.searchsorted(key).clip(max=len(keys) - 1)
-        return np.where(keys[place] == key, branches[place], NONE)
-
-    return take_branch

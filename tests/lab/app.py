@@ -11,6 +11,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.handlers import files
 from playground_core.lab.state.handlers.navigation import address
+from playground_core.lab.state.messages import from_message
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views.blocks import Box, Chart, FileBox, Form, Player, TreeDrawing
@@ -60,7 +61,7 @@ class App:
         stamps = {"page": self.state.page}
         numbered = enumerate(messages, self.state.last_event + 1)
         sent = [as_sent(stamps | message | {"number": number}) for number, message in numbered]
-        return self.do(*map(events.from_message, sent))
+        return self.do(*map(from_message, sent))
 
     def open(self, link):
         """A bare path is a click on the top bar."""

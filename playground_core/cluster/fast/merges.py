@@ -22,14 +22,7 @@ def spanning_merges(D: Floats) -> list[Merge]:
     Prim's algorithm finishes each cluster before it leaves it. So the rows that it visits in turn
     lie side by side in the dendrogram, and each step's length is the height that joins them.
     """
-    reach, visited = np.full(len(D), np.inf), np.zeros(len(D))
-    row, order, heights = 0, [0], []
-    for _ in range(len(D) - 1):
-        visited[row] = np.inf
-        np.minimum(reach, D[row], out=reach)
-        reach += visited
-        order.append(row := int(reach.argmin()))
-        heights.append(reach.item(row))
+    order, heights = prim(D)
     rising = np.sort(heights)
     if (rising[1:] <= rising[:-1] * TIE**2).any():
         return []
@@ -40,3 +33,16 @@ def spanning_merges(D: Floats) -> list[Merge]:
         merges.append(merge := Merge(min(first, second), max(first, second), heights[step]))
         ends[left], ends[right] = (right, merge.a), (left, merge.a)
     return merges
+
+
+def prim(D: Floats) -> tuple[list[int], list[float]]:
+    """A minimum spanning tree: the rows in the order that they join it, and each link's length."""
+    reach, visited = np.full(len(D), np.inf), np.zeros(len(D))
+    row, order, heights = 0, [0], []
+    for _ in range(len(D) - 1):
+        visited[row] = np.inf
+        np.minimum(reach, D[row], out=reach)
+        reach += visited
+        order.append(row := int(reach.argmin()))
+        heights.append(reach.item(row))
+    return order, heights

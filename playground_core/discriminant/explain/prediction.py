@@ -18,7 +18,7 @@ from playground_core.explanation.calculation import (
 )
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import dot, posterior_step
-from playground_core.explanation.phrases import listed, sentences, shortening_remark, top_percent
+from playground_core.explanation.phrases import most_probable, sentences, shortening_remark
 from playground_core.explanation.tabulate import table_of
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
@@ -181,11 +181,6 @@ def _concluded(model: DiscriminantAnalysis, steps: list[Step], opening: str) -> 
     """The last of the `steps` has the scores."""
     gaussians = model.gaussians_
     last, probabilities = posterior_step(model.classes_, steps[-1].lines, gaussians.priors.tolist())
-    leaders = model.classes_[probabilities == probabilities.max()]
-    verdict = f"{leaders[0]} is the most probable class, at {top_percent(probabilities)}"
-    if len(leaders) > 1:
-        verdict = f"it is a tie between {listed(leaders)}, which goes to the first in sorted order"
-    evidence = Evidence(points=gaussians.means)
-    return Explanation(
-        f"{opening}, {verdict}.", [*steps, last], leaders[0], probabilities.tolist(), evidence
-    )
+    sentence = f"{opening}, {most_probable(model.classes_, probabilities)}."
+    winner, evidence = model.classes_[probabilities.argmax()], Evidence(points=gaussians.means)
+    return Explanation(sentence, [*steps, last], winner, probabilities.tolist(), evidence)

@@ -8,8 +8,9 @@ import numpy as np
 from playground_core.base import Classifier
 from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import ForestModel
-from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
+from playground_core.explanation.arithmetic import Expression, ln, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.formulas import probability_of
 from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.tabulate import (
     likewise,
@@ -22,7 +23,7 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.trees.explain.wording import question_at
+from playground_core.trees.explain.wording import conditions_to
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
 from playground_core.validation import checks
@@ -58,7 +59,7 @@ def boosting_stage(
     y, r, rows = targets[-width], stages.loss.residuals(targets, F)[0], shown_rows(n)
     known = [row_numbers(names, rows), ("y", y[rows].tolist()), ("F", F[0, rows].tolist())]
     if isinstance(model, Classifier):
-        chances = [_probability(F[:, i]) for i in rows]
+        chances = [probability_of(F[:, i], 0) for i in rows]
         known.append(("P", chances))
         residuals = [number(int(y[i])) - chances[i].value for i in rows]
         formula = "r = y - P, \\quad P = " + (
@@ -114,14 +115,6 @@ def boosting_stage(
     )
 
 
-def _probability(scores: Floats) -> Expression:
-    if len(scores) == 1:
-        return number(1) / (number(1) + exp(-scores[0]))
-    top = scores.max() if np.abs(scores).max() > 30 else 0
-    powers = [exp(number(score) - top if top else score) for score in scores]
-    return powers[0] / total(powers)
-
-
 def _leaf_value(model: BoostingModel, r: Floats, width: int) -> Expression:
     if not isinstance(model, Classifier):
         return row_mean(r)
@@ -133,17 +126,11 @@ def _leaf_value(model: BoostingModel, r: Floats, width: int) -> Expression:
 
 
 def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: Names) -> Step:
-    def conditions(leaf: int) -> str:
-        path = tree.path_to(leaf)
-        asked = [
-            question_at(tree, tree.parent[n], names).conditions[tree.branch[n]] for n in path[1:]
-        ]
-        return ", ".join(asked) or "every row"
 
     shown = list(groups)[:MAX_TERMS]
     table = table_of(
         ("Leaf", range(1, len(shown) + 1)),
-        ("Where", map(conditions, shown)),
+        ("Where", [", ".join(conditions_to(tree, leaf, names)) or "every row" for leaf in shown]),
         ("Rows", [listed(map(names.row, groups[leaf]), 8) for leaf in shown]),
     )
     remark = sentences(

@@ -5,13 +5,16 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
+
+_FOLDER = Path(__file__).parent
+_GLOSSARY = _FOLDER / "glossary.toml"
 
 
 @cache
-def _read(path: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(path).read_text("utf-8"))
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,9 @@ class About:
 
     @classmethod
     def load(cls, name: str) -> "About":
-        """The text in `texts/<name>.toml`. What it leaves out comes from its `based_on` file."""
-        parts = dict(_read(f"texts/{name}.toml"))
+        """The text in `texts/*/<name>.toml`. What it leaves out comes from its `based_on` file."""
+        (path,) = _FOLDER.glob(f"texts/*/{name}.toml")
+        parts = dict(_read(path))
         base = parts.pop("based_on", None)
         return replace(cls.load(base), **parts) if base else cls(**parts)
 
@@ -48,12 +52,12 @@ class About:
         words = " ".join([self.idea, *self.symbols, self.example, self.use, self.fails])
         return {
             forms.split(", ")[0]: definition
-            for forms, definition in _read("glossary.toml")["terms"].items()
+            for forms, definition in _read(_GLOSSARY)["terms"].items()
             if re.search(rf"\b({forms.replace(', ', '|')})(e?s|d)?\b", words, re.IGNORECASE)
         }
 
     @property
     def notation(self) -> list[str]:
         """A sentence for each piece of standard notation in the formula."""
-        known = _read("glossary.toml")["notation"]
+        known = _read(_GLOSSARY)["notation"]
         return [sentence for latex, sentence in known.items() if latex in self.formula]

@@ -47,8 +47,11 @@ class Written(str):
     __repr__ = str.__str__
 
 
-def sklearn_equivalent(path: str, **overrides: Any) -> Callable[[Params], SklearnEquivalent | None]:
-    return lambda params: SklearnEquivalent(path, params | overrides)
+def sklearn_equivalent(
+    path: str, unless: Callable[[Params], bool] = lambda params: False, **overrides: Any
+) -> Callable[[Params], SklearnEquivalent | None]:
+    """The estimator at `path` with our parameters, `unless` they ask for something it lacks."""
+    return lambda params: None if unless(params) else SklearnEquivalent(path, params | overrides)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,12 @@
-"""The events that change the state, and their conversion to and from the browser's messages."""
+"""The events that change the state."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, dataclass_transform
 
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import Lesson
 from playground_core.lab.state.state import File
-
-Message = dict[str, Any]
 
 
 @dataclass_transform(frozen_default=True)
@@ -366,34 +363,3 @@ class LessonArrives(Arrival):
 
 class Refused(Arrival):
     problem: str
-
-
-def _action(kind: type) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", "-", kind.__name__).lower()
-
-
-_KINDS = {
-    _action(kind): kind
-    for kind in list(globals().values())
-    if isinstance(kind, type) and issubclass(kind, Event) and not issubclass(kind, Arrival)
-}
-
-
-def to_message(event: Event) -> Message:
-    if isinstance(event, Change):
-        return {"set": dict(event.settings)}
-    values = {field.name: getattr(event, field.name) for field in fields(event)}
-    stamps = {field.name for field in fields(Event)}
-    return {"action": _action(type(event))} | {k: values[k] for k in values if k not in stamps}
-
-
-def kind_of(message: Message) -> type[Event]:
-    return _KINDS.get(message.get("action", ""), Event)
-
-
-def from_message(message: Message) -> Event:
-    """The event in a message. An unknown action, as from an older release, does nothing."""
-    if "set" in message:
-        message = message | {"action": "change", "settings": message["set"]}
-    kind = kind_of(message)
-    return kind(**{one.name: message[one.name] for one in fields(kind) if one.name in message})

@@ -8,6 +8,7 @@ from playground_core.explanation.phrases import shorten
 from playground_core.lab.catalogue.controls import Choice, Control, Sizes, Slider, Text, compact
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import to_message
 
 # This many letters fit in one row of segments among the controls. Longer choices become a menu.
 _SEGMENT_LETTERS = 26
@@ -75,19 +76,19 @@ def menu_options(names: Iterable[str], blank: str = "") -> list[list[str]]:
 
 def sends(event: events.Entered) -> Spec:
     """Makes a field send this event with its value, instead of changing a setting."""
-    return {"event": events.to_message(event)}
+    return {"event": to_message(event)}
 
 
 def drags(event: events.Drag) -> Spec:
     """The message that a handle on the plot sends. A newer one replaces one not yet sent."""
-    return events.to_message(event) | {"key": "handles"}
+    return to_message(event) | {"key": "handles"}
 
 
 def button(label: str, event: events.Event | None = None, **options: Any) -> Spec:
     return {
         "kind": "button",
         "label": label,
-        "event": event and events.to_message(event),
+        "event": event and to_message(event),
         **options,
     }
 

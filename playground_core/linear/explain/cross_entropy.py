@@ -5,9 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
+from playground_core.explanation.arithmetic import Expression, ln, number, total
 from playground_core.explanation.calculation import Line, Names, Step
-from playground_core.explanation.formulas import sigmoid_of, squared_length
+from playground_core.explanation.formulas import (
+    CONFIDENT_SCORE,
+    probability_of,
+    sigmoid_of,
+    squared_length,
+)
 from playground_core.explanation.phrases import sentences, short_total
 from playground_core.explanation.tabulate import (
     likewise,
@@ -27,8 +32,6 @@ from playground_core.numerics.probabilities import log_sum_exp, sigmoid, softmax
 from playground_core.validation.checks import Floats, Ints
 
 MAX_CLASSES = 3
-# Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.
-CONFIDENT_SCORE = 20
 # A slope whose terms cancel to this share of their size is 0, as far as the solver can tell.
 _CONVERGED = 1e-8
 
@@ -77,12 +80,7 @@ class LossAtWeights:
         return added if self.is_weighted else added / len(values)
 
     def _probability(self, k: int, i: int) -> Expression:
-        z = self.z[:, i]
-        if not self.is_softmax:
-            return sigmoid_of(z[k])
-        top = z.max() if np.abs(z).max() > CONFIDENT_SCORE else 0
-        powers = [exp(number(score) - top if top else score) for score in z]
-        return powers[k] / total(powers)
+        return probability_of(self.z[:, i], k) if self.is_softmax else sigmoid_of(self.z[k, i])
 
     @cached_property
     def row_losses(self) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, maximum, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
-from playground_core.explanation.formulas import descent_update
+from playground_core.explanation.formulas import CONFIDENT_SCORE, descent_update
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.tabulate import SMALL_TABLE, row_total, table_of
 from playground_core.explanation.trace import Rerun
 from playground_core.formatting import show
-from playground_core.linear.explain.cross_entropy import CONFIDENT_SCORE, LossAtWeights
+from playground_core.linear.explain.cross_entropy import LossAtWeights
 from playground_core.linear.explain.descent_steps import new_weights, weight_names
 from playground_core.linear.explain.equations import MAX_UNKNOWNS, agrees, by_cramer
 from playground_core.linear.log_loss import Status

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from playground_core.explanation.arithmetic import Expression, exp, number, total
+from playground_core.explanation.arithmetic import exp, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import (
+    dot,
     normalised,
     score_lines,
     sigmoid_of,
@@ -81,7 +82,7 @@ def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanat
 def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanation:
     labels = model.classes_
     scores = [
-        Line(f"score of {label}", total([*_products(w, x), bias]))
+        Line(f"score of {label}", dot(w, x, bias))
         for label, w, bias in zip(labels, model.coef_, model.intercept_, strict=True)
     ]
     z = np.array([score.value for score in scores])
@@ -107,10 +108,6 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explana
         others = ", ".join(map(str, labels[tied[1:]]))
         reason = f"which is in a tie with {others}; a tie goes to the first class"
     return Explanation(f"Predicted {labels[best]}, {reason}.", steps, labels[best], shares.tolist())
-
-
-def _products(w: Floats, x: Floats) -> list[Expression]:
-    return [line.expression for line in term_lines(w, x, [""] * len(x))]
 
 
 def _unnormalised(model: LogisticRegression, z: Floats) -> Step:

@@ -18,7 +18,7 @@ from playground_core.explanation.arithmetic import (
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import posterior_step
-from playground_core.explanation.phrases import MAX_TERMS, listed, sentences, top_percent
+from playground_core.explanation.phrases import MAX_TERMS, most_probable, sentences
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.explain.likelihoods import LARGEST_LOG, as_factor, factors
 from playground_core.validation.checks import Array, Floats, Ints
@@ -61,7 +61,10 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Explanation:
         last,
     ]
     winner = classes[np.argmax(probabilities)]
-    verdict = _verdict(classes, scores, probabilities)
+    opening = "By prior times likelihood,"
+    if all(line.value == -math.inf for line in scores):
+        opening = "Every class is ruled out by a zero, so the priors decide:"
+    verdict = f"{opening} {most_probable(classes, probabilities)}."
     return Explanation(verdict, steps, winner, probabilities.tolist(), given=found.given)
 
 
@@ -145,18 +148,3 @@ def _sum_step(
     )
     formula = r"s_c = \ln P(c) + \sum_j \ln P(x_j \mid c)"
     return Step("Add up their logarithms", formula, scores, table, remark)
-
-
-def _verdict(classes: Array, scores: list[Line], probabilities: Floats) -> str:
-    leaders = classes[probabilities == probabilities.max()]
-    if len(leaders) > 1:
-        verdict = (
-            f"it is a tie between {listed(leaders)}, which goes to {leaders[0]}, "
-            "the first in sorted order."
-        )
-    else:
-        percent = top_percent(probabilities)
-        verdict = f"{leaders[0]} is the most probable class, at {percent}."
-    if all(line.value == -math.inf for line in scores):
-        return f"Every class is ruled out by a zero, so the priors decide: {verdict}"
-    return f"By prior times likelihood, {verdict}"

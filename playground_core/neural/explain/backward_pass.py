@@ -21,7 +21,6 @@ from playground_core.neural.explain.forward_pass import (
     output_names,
     probability_step,
     unit_names,
-    weighted_sum,
 )
 from playground_core.neural.mlp import MLP
 from playground_core.neural.network import Layer, Network, Update, flat, forward
@@ -128,8 +127,7 @@ def _hidden_errors(
         W, h = layers[depth][0], values[depth]
         delta = (W @ above) * network.activation.slope(h)
         lines = [
-            Line(f"δ of {units[j]}", weighted_sum(W[j], above) * slope(h[j]))
-            for j in in_full(len(units))
+            Line(f"δ of {units[j]}", dot(W[j], above) * slope(h[j])) for j in in_full(len(units))
         ]
         steps.append(
             Step(

@@ -3,18 +3,10 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-import numpy as np
-
-from playground_core.explanation.arithmetic import Expression, maximum, number, tanh, total
+from playground_core.explanation.arithmetic import maximum, number, tanh
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
-from playground_core.explanation.formulas import posterior_step, sigmoid_of, sigmoid_step
-from playground_core.explanation.phrases import (
-    largest,
-    listed,
-    sentences,
-    shortening_remark,
-    top_percent,
-)
+from playground_core.explanation.formulas import dot, posterior_step, sigmoid_of, sigmoid_step
+from playground_core.explanation.phrases import listed, sentences, shortening_remark, top_percent
 from playground_core.explanation.tabulate import likewise
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
@@ -56,13 +48,6 @@ def in_full(units: int) -> range:
     return range(units if units <= MAX_UNITS_IN_FULL else 2)
 
 
-def weighted_sum(w: Floats, x: Floats, *bias: float) -> Expression:
-    """w · x + b as one flat sum, with the smallest terms of a long one as a single number."""
-    shown, rest = largest(w * x)
-    lumped = [float(w[rest] @ x[rest])] if len(rest) else []
-    return total([*(number(w[j]) * x[j] for j in np.sort(shown)), *lumped, *bias])
-
-
 def inputs_remark(count: int) -> str:
     remark = shortening_remark(count, "input")
     return remark.replace("The last term of each sum", "In each sum, the term before the bias")
@@ -77,7 +62,7 @@ def forward_pass(
         z = values[-1] @ W + b
         lines = []
         for j in in_full(len(units)):
-            lines.append(Line(f"z of {units[j]}", weighted_sum(W[:, j], values[-1], b[j])))
+            lines.append(Line(f"z of {units[j]}", dot(W[:, j], values[-1], b[j])))
             z[j] = lines[-1].value
             lines.append(Line(units[j], activation(z[j])))
         a = ACTIVATIONS[model.activation].f(z)
@@ -88,7 +73,7 @@ def forward_pass(
         values.append(a)
     W, b = layers[-1]
     sums = [
-        Line(f"z of {name}", weighted_sum(W[:, k], values[-1], b[k]))
+        Line(f"z of {name}", dot(W[:, k], values[-1], b[k]))
         for k, name in enumerate(output_names(model))
     ]
     remark = inputs_remark(len(W))

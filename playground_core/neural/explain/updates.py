@@ -11,12 +11,12 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.common_mistakes import CommonMistake
-from playground_core.explanation.formulas import score_lines, weight_lines
+from playground_core.explanation.formulas import dot, score_lines, weight_lines
 from playground_core.explanation.phrases import MAX_TERMS, listed, sentences
 from playground_core.explanation.tabulate import likewise
 from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace, with_state
 from playground_core.formatting import show
-from playground_core.neural.explain.forward_pass import inputs_remark, weighted_sum
+from playground_core.neural.explain.forward_pass import inputs_remark
 from playground_core.neural.perceptron import Perceptron, one_epoch
 from playground_core.validation.checks import Array, Floats
 
@@ -134,7 +134,7 @@ def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
     model, x, row = run.model, run.X[found.row], names.row(found.row)
     before, after = run.tidy(found.before[found.boundary]), run.tidy(found.after[found.boundary])
     positive = model.classes_[found.boundary if len(model.classes_) > 2 else 1]
-    score = Line("score", _exact(weighted_sum(before[:-1], x, before[-1]), model.tie_))
+    score = Line("score", _exact(dot(before[:-1], x, before[-1]), model.tie_))
     check = Line("y × score", number(found.sign) * score.value)
     labels = [*(f"w({name})" for name in names.features), "b"]
     moved = []
@@ -177,7 +177,7 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Explanation:
     x, classes = model.check_query([row])[0], model.classes_
     if len(classes) > 2:
         lines = [
-            Line(f"score of {label}", weighted_sum(w, x, b))
+            Line(f"score of {label}", dot(w, x, b))
             for label, w, b in zip(classes, model.coef_, model.intercept_, strict=True)
         ]
         scores = model.level(np.array([line.value for line in lines]))

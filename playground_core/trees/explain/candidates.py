@@ -17,7 +17,7 @@ from playground_core.trees.explain.split_steps import Division, split_steps
 from playground_core.trees.explain.wording import why_stopped
 from playground_core.trees.fast.thresholds import midpoints, scan
 from playground_core.trees.missing_values import SLIVER
-from playground_core.trees.tree import NONE
+from playground_core.trees.routes import NONE
 from playground_core.validation import checks
 from playground_core.validation.checks import Bools, Floats, Ints
 

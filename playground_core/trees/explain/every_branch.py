@@ -22,7 +22,8 @@ from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.explain import wording
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.missing_values import Parts
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Floats
 
 
@@ -48,7 +49,7 @@ def every_branch(
 
     lines = [Line(f"P({label})", chance(code)) for code, label in enumerate(model.classes_)]
     table: dict[str, Any] = {
-        "leaf": [_conditions(tree, path, names) for path in paths],
+        "leaf": [" and ".join(wording.conditions_to(tree, path[-1], names)) for path in paths],
         "its rows": [_class_counts(model, own) for own in counts[:MAX_TERMS]],
         "part": weights,
     }
@@ -91,14 +92,6 @@ def _share(tree: Tree, child: int) -> Expression:
 
 def _weight(tree: Tree, path: list[int], forks: set[int]) -> Expression:
     return reduce(mul, [_share(tree, child) for node, child in pairwise(path) if node in forks])
-
-
-def _conditions(tree: Tree, path: list[int], names: Names) -> str:
-    return " and ".join(
-        wording.question_at(tree, node, names).conditions[child - tree.first_child[node]]
-        for node, child in pairwise(path)
-        if tree.raised[node] == NONE
-    )
 
 
 def _class_counts(model: Classifier, counts: Floats) -> str:

@@ -18,7 +18,7 @@ from playground_core.trees.fast.growth import Sample
 from playground_core.trees.fast.splitters import Candidates
 from playground_core.trees.fast.thresholds import Level
 from playground_core.trees.inputs import as_labels
-from playground_core.trees.tree import NONE, Routes
+from playground_core.trees.routes import NONE, Routes
 from playground_core.validation import checks
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal

@@ -14,7 +14,8 @@ from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.wording import Question, why_pruned, why_stopped
 from playground_core.trees.fast.surface import bounds
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation import checks
 from playground_core.validation.checks import Bools, Floats, Ints
 

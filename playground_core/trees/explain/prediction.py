@@ -22,7 +22,8 @@ from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.every_branch import every_branch
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Array
 
 

@@ -11,7 +11,8 @@ from playground_core.trees import missing_values, pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.training_steps import last_split, one_cut, unsplit_root
-from playground_core.trees.tree import NONE, Stop, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Stop, Tree
 from playground_core.validation.checks import Array
 
 _MAX_CUTS_SHOWN = 24

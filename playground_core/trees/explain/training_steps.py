@@ -2,7 +2,6 @@
 
 from copy import copy
 from dataclasses import replace
-from itertools import pairwise
 from statistics import NormalDist
 from typing import Any
 
@@ -18,7 +17,8 @@ from playground_core.trees import pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.candidates import why_this_split
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Array, Floats, Ints
 
 
@@ -51,13 +51,8 @@ def last_split(model: TreeModel, X: Array, y: Any, names: Names, splits: list[in
         table["Ruled out"] = [one.ineligible for one in shown]
     remark = likewise(len(shown), len(ranked), "feature")
     rivals = Step("Compare it with each feature's best split", table=table, remark=remark)
-    path = grown.path_to(node)
-    conditions = [
-        wording.question_at(grown, above, names).conditions[grown.branch[below]]
-        for above, below in pairwise(path)
-    ]
     steps = [*report.steps, rivals]
-    if conditions:
+    if conditions := wording.conditions_to(grown, node, names):
         place = f"Take the rows with {' and '.join(conditions[-MAX_TERMS:])}."
         steps.insert(0, Step("Find this node's rows", remark=place))
     features = np.array([*grown.feature[earlier], report.winner], np.intp)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from playground_core.base import Classifier
@@ -11,7 +12,8 @@ from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.trees.base import TreeModel
 from playground_core.trees.fast.c45 import C45Splitter
 from playground_core.trees.pruning import Cut
-from playground_core.trees.tree import NONE, Stop, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Stop, Tree
 from playground_core.validation.checks import Floats
 
 MAX_CATEGORIES_LISTED = 6
@@ -94,6 +96,15 @@ def question_at(tree: Tree, node: int, names: Names) -> Question:
     if groups := groups_at(tree, node):
         return category_question(name, groups)
     return threshold_question(name, node_threshold_text(tree, node))
+
+
+def conditions_to(tree: Tree, node: int, names: Names) -> list[str]:
+    """The conditions that a row meets on its way from the root to the node."""
+    return [
+        question_at(tree, above, names).conditions[below - tree.first_child[above]]
+        for above, below in pairwise(tree.path_to(node))
+        if tree.raised[above] == NONE
+    ]
 
 
 def prediction_of(model: TreeModel, value: Floats) -> Any:

@@ -12,7 +12,8 @@ import numpy as np
 from playground_core.trees.criteria import TIE, Criterion, n_log_n, split_information
 from playground_core.trees.fast.thresholds import SCAN_SIZE, Level, scan
 from playground_core.trees.missing_values import SLIVER
-from playground_core.trees.tree import Routes, runs
+from playground_core.trees.routes import Routes
+from playground_core.trees.tree import runs
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # 8 categories can be divided in 127 ways, and each further one doubles that.

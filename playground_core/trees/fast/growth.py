@@ -13,7 +13,8 @@ from playground_core.trees.fast.thresholds import Level, rows_at
 from playground_core.trees.inputs import FeatureMatrix, as_labels
 from playground_core.trees.missing_values import SLIVER, known_shares, share_out
 from playground_core.trees.pruning import best_first
-from playground_core.trees.tree import Routes, Stop, Tree, asker, lay_out
+from playground_core.trees.routes import Routes, asker
+from playground_core.trees.tree import Stop, Tree, lay_out
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Missing values multiply the rows. This many parts × classes keep a scan within 200 MB.

@@ -11,7 +11,8 @@ import numpy as np
 from playground_core.trees.criteria import TIE
 from playground_core.trees.fast.thresholds import midpoints
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import Routes, Stop, Tree, lay_out
+from playground_core.trees.routes import Routes
+from playground_core.trees.tree import Stop, Tree, lay_out
 from playground_core.validation.checks import Floats, Ints
 
 # A level of the engine costs about as much as this many nodes here, and one more for these rows.

@@ -13,7 +13,7 @@ from playground_core.trees.criteria import Criterion, split_information
 from playground_core.trees.fast import categories
 from playground_core.trees.fast.thresholds import SCAN_SIZE, Level, Scan, midpoints, scan
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import NO_ROUTES, NONE, Routes
+from playground_core.trees.routes import NO_ROUTES, NONE, Routes
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.trees.tree import NONE, Tree, narrow_type
+from playground_core.trees.routes import NONE, narrow_type
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Array, Floats, Ints
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.trees.criteria import TIE, Criterion
 from playground_core.trees.missing_values import SLIVER
-from playground_core.trees.tree import narrow_type
+from playground_core.trees.routes import narrow_type
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # How many running sums one scan may hold.

@@ -194,7 +194,7 @@ def test_the_ways_of_large_tables_give_the_recursive_tree(n_classes, seed, scan_
         patch.setattr(splitters, "SCAN_SIZE", scan_size)
         patch.setattr(categories, "SCAN_SIZE", scan_size)
         patch.setattr(thresholds, "_FEW_CELLS", 0)
-        patch.setattr("playground_core.trees.tree._MAX_TABLE", max_table)
+        patch.setattr("playground_core.trees.routes._MAX_TABLE", max_table)
         tree = grow(X, y, cart_splits, SCORES[criterion], np.inf)
         assert_same_tree(cart(criterion).fit(X, y), tree, X)
 

@@ -6,6 +6,7 @@ from playground_core.lab.catalogue import ENTRIES, scales
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
+from playground_core.lab.state.messages import from_message
 from tests.experiments import csv_bytes
 from tests.lab.app import App
 
@@ -26,7 +27,7 @@ def after(app, *changes):
     """The recipe after those changes. Nothing is fitted, and the app is left as it was."""
     state = app.state
     for one in changes:
-        event = one if isinstance(one, events.Event) else events.from_message({"set": one})
+        event = one if isinstance(one, events.Event) else from_message({"set": one})
         state = apply(state, event, app.tables)
     return state.recipe
 

@@ -1,8 +1,8 @@
 """Random events from every control on the screen."""
 
 from playground_core.lab.lessons import all_lessons
-from playground_core.lab.state import events
 from playground_core.lab.state.handlers import files
+from playground_core.lab.state.messages import from_message
 from playground_core.lab.state.state import PAGES
 from playground_core.lab.views.blocks import FileBox
 from tests.lab.app import as_sent
@@ -71,4 +71,4 @@ def random_event(app, rng, visited, tables):
     else:
         message = use_a_field(app, rng)
     stamps = {"number": app.state.last_event + 1, "page": app.state.page}
-    return events.from_message(as_sent(message | stamps))
+    return from_message(as_sent(message | stamps))

@@ -73,10 +73,6 @@ SWAMPED = Caveat(
 )
 
 
-def _bernoulli_equivalent(params: Params) -> SklearnEquivalent | None:
-    return None if params["binarize"] < 0 else SklearnEquivalent("naive_bayes.BernoulliNB", params)
-
-
 def _gaussians(model: Any) -> tuple[Floats, Floats, Floats]:
     """Independent features have no covariance, only variances."""
     return model.class_prior_, model.theta_, model.var_[:, :, None] * np.eye(model.var_.shape[1])
@@ -172,7 +168,9 @@ ENTRIES = (
         inputs=Inputs(max_rows=6000, reads_text=True),
         picture=Picture(panels=("likelihoods",), terms="presence"),
         tuning=Tuning(balancing={FIT_PRIOR.key: False}),
-        export=Export(_bernoulli_equivalent),
+        export=Export(
+            sklearn_equivalent("naive_bayes.BernoulliNB", unless=lambda p: p["binarize"] < 0)
+        ),
     ),
     Entry(
         "categorical-nb",

@@ -18,13 +18,12 @@ from playground_core.lab.catalogue.controls import (
     AUTO,
     MODEL_SEED,
     Choice,
-    Params,
     Slider,
     Text,
     count_slider,
 )
 from playground_core.lab.catalogue.entry import Entry, Grouping, Picture, Tuning, shows
-from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
+from playground_core.lab.catalogue.export import Export, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
 from playground_core.lab.catalogue.models.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
@@ -64,11 +63,6 @@ TOLERANCE = Slider(
     folded=True,
     idle=True,
 )
-
-
-def _kmeans_equivalent(params: Params) -> SklearnEquivalent | None:
-    """scikit-learn can't start from labels."""
-    return None if np.ndim(params["init"]) == 1 else SklearnEquivalent("cluster.KMeans", params)
 
 
 def _iterations(model: KMeans | GaussianMixture) -> tuple[str, str]:
@@ -143,7 +137,10 @@ ENTRIES = (
             panels=("elbow", "silhouette", "starts"), overlay="centroids", insets=("trails",)
         ),
         export=Export(
-            _kmeans_equivalent,
+            # scikit-learn can't start from labels.
+            sklearn_equivalent(
+                "cluster.KMeans", unless=lambda params: np.ndim(params["init"]) == 1
+            ),
             caveats=(
                 random_draws(
                     lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1

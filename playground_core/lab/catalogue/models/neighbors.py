@@ -1,5 +1,7 @@
 """Catalogue entries for k-nearest neighbours."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from playground_core.lab.catalogue.about import About
@@ -48,33 +50,25 @@ def _neighbours_tie(case: Case) -> bool:
 
 
 TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
-SEARCH = {"model.n_neighbors": (1, 5, 15, 40)}
 
-ENTRIES = (
-    Entry(
+
+def _knn(task: str, estimator: type, text: str, combine: Callable[..., object]) -> Entry:
+    return Entry(
         "knn",
-        "classify",
+        task,
         "k-nearest neighbours",
-        KNeighborsClassifier,
-        About.load("knn"),
+        estimator,
+        About.load(text),
         CONTROLS,
-        code=shows(k_nearest, neighbor_weights, vote),
+        code=shows(k_nearest, neighbor_weights, combine),
         inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("choose-k",), probability_title="Share of the votes for {}"),
-        tuning=Tuning(search=SEARCH),
-        export=Export(sklearn_equivalent("neighbors.KNeighborsClassifier"), caveats=(TIES,)),
-    ),
-    Entry(
-        "knn",
-        "regress",
-        "k-nearest neighbours",
-        KNeighborsRegressor,
-        About.load("knn-regress"),
-        CONTROLS,
-        code=shows(k_nearest, neighbor_weights, average),
-        inputs=Inputs(memory=pairs_memory),
-        picture=Picture(panels=("choose-k",)),
-        tuning=Tuning(search=SEARCH),
-        export=Export(sklearn_equivalent("neighbors.KNeighborsRegressor"), caveats=(TIES,)),
-    ),
+        tuning=Tuning(search={"model.n_neighbors": (1, 5, 15, 40)}),
+        export=Export(sklearn_equivalent(f"neighbors.{estimator.__name__}"), caveats=(TIES,)),
+    )
+
+
+ENTRIES = (
+    _knn("classify", KNeighborsClassifier, "knn", vote),
+    _knn("regress", KNeighborsRegressor, "knn-regress", average),
 )

@@ -22,7 +22,12 @@ from playground_core.lab.catalogue.controls import (
 )
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
-from playground_core.lab.catalogue.export import Export, SklearnEquivalent, Written
+from playground_core.lab.catalogue.export import (
+    Export,
+    SklearnEquivalent,
+    Written,
+    sklearn_equivalent,
+)
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.linear import BATCH_SIZE, START_WEIGHTS
 from playground_core.lab.catalogue.places import Points
@@ -63,10 +68,6 @@ def _can_tie(case: Case) -> bool:
     return bool(is_short and (numbers * 4 % 1).any()) or model.tie_ > 1e-7 * model.eta0
 
 
-def _perceptron_equivalent(params: Params) -> SklearnEquivalent | None:
-    return None if "coef_init" in params else SklearnEquivalent("linear_model.Perceptron", params)
-
-
 PERCEPTRON = Entry(
     "perceptron",
     "classify",
@@ -97,7 +98,7 @@ PERCEPTRON = Entry(
         panels=("updates", "equation"), overlay="normals", margin_loss=margin_losses.PERCEPTRON
     ),
     export=Export(
-        _perceptron_equivalent,
+        sklearn_equivalent("linear_model.Perceptron", unless=lambda params: "coef_init" in params),
         caveats=(
             random_draws(lambda case: case.model.shuffle),
             Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),

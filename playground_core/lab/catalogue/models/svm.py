@@ -9,9 +9,9 @@ import numpy as np
 from playground_core.lab.catalogue import margin_losses, scales, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider, count_slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider, count_slider
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning
-from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
+from playground_core.lab.catalogue.export import Export, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
 from playground_core.lab.catalogue.models.linear import CLASS_WEIGHT
 from playground_core.svm import SVC, SVR, textbook
@@ -68,10 +68,6 @@ KERNEL_SHAPE = (
 )
 
 
-def _svc_equivalent(params: Params) -> SklearnEquivalent | None:
-    return None if params["C"] == math.inf else SklearnEquivalent("svm.SVC", params | {"tol": 1e-6})
-
-
 def _on_boundary(case: Case) -> bool:
     if case.n_classes > 2:
         return False
@@ -117,7 +113,7 @@ ENTRIES = (
             is_slow=True, search={"model.C": (1.0, 10.0)}, balancing={CLASS_WEIGHT.key: "balanced"}
         ),
         export=Export(
-            _svc_equivalent,
+            sklearn_equivalent("svm.SVC", unless=lambda params: params["C"] == math.inf, tol=1e-6),
             caveats=(
                 SLOW_KERNEL,
                 Caveat("a row lies on the boundary, within the solvers' tolerance", _on_boundary),

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer, clone
-from playground_core.formatting import show
+from playground_core.formatting import show_apart
 from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.preprocessing import (
@@ -224,10 +224,10 @@ class Bin(ColumnStep):
                 middles = (values[:-1] + values[1:]) / 2
                 # Between neighbouring floats the middle can round up to the higher one.
                 edges = np.where(middles < values[1:], middles, values[:-1])
-                names = _distinct_texts(values)
+                names = show_apart(values)
             else:
                 edges = np.unique(np.linspace(values[0], values[-1], self.bins + 1)[1:-1])
-                cuts = _distinct_texts(edges)
+                cuts = show_apart(edges)
                 between = [f"{low} to {high}" for low, high in pairwise(cuts)]
                 names = [f"≤ {cuts[0]}", *between, f"> {cuts[-1]}"]
             self.edges_[at], self.names_[at] = edges, np.array(names, dtype=object)
@@ -239,12 +239,3 @@ class Bin(ColumnStep):
             categories[at] = self.names_[at].tolist()
         codes[np.isnan(X.values)] = np.nan
         return CodedTable(codes, categories)
-
-
-def _distinct_texts(values: Floats) -> list[str]:
-    """The values as text, with enough digits to tell them apart."""
-    for digits in range(4, 18):
-        texts = [show(value, digits) for value in values]
-        if len(set(texts)) == len(texts):
-            break
-    return texts

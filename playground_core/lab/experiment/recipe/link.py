@@ -32,10 +32,6 @@ Query = dict[str, str]
 PRESENT = Choice("present", "Present", "Large type and few controls, for a projector.", False)
 
 
-def write_query(recipe: Recipe) -> Query:
-    return fit_query(recipe)[0]
-
-
 def fit_query(recipe: Recipe) -> tuple[Query, Query]:
     """A query within the limit, and the settings that had to be left out of it."""
     query = {"v": str(VERSION), **recipe.texts}
@@ -75,7 +71,7 @@ def completed(query: Mapping[str, str], omitted: str) -> Query | None:
 
 
 def write_link(recipe: Recipe) -> str:
-    return f"/{recipe.page}?{urlencode(write_query(recipe), safe=',')}"
+    return f"/{recipe.page}?{urlencode(fit_query(recipe)[0], safe=',')}"
 
 
 def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:

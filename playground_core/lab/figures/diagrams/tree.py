@@ -15,7 +15,8 @@ from playground_core.formatting import show
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import ACCENT, Style
 from playground_core.trees.explain.wording import Question, question_at
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.routes import NONE
+from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Array, Ints
 
 # The branches that lead from the root to a node. Unlike an id, it means the same in every tree.

@@ -19,6 +19,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.diagrams.column_table import column_rows, relation_title, values
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import to_message
 from playground_core.lab.views import forms, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, form
 from playground_core.lab.views.context import Context
@@ -162,5 +163,5 @@ def _columns(recipe: Recipe, table: Table, dataset: Dataset | None) -> Spec | No
         "headings": relation_title(proposal, positive),
         "options": column_rows(proposal, positive),
         "value": feature_names(recipe),
-        "event": events.to_message(events.UseColumn("", True)),
+        "event": to_message(events.UseColumn("", True)),
     }

@@ -1,8 +1,8 @@
 """The search box: from a course's term to the model, panel, control or lesson that shows it."""
 
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.state import events
 from playground_core.lab.state.handlers.search import FOUND, QUERY
+from playground_core.lab.state.messages import to_message
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.search.index import index
 from playground_core.lab.views.search.matching import best_matches
@@ -24,7 +24,7 @@ def box(context: Context) -> Spec:
                 "name": item.name,
                 "where": item.where,
                 "definition": item.definition,
-                "event": events.to_message(item.event(state)),
+                "event": to_message(item.event(state)),
             }
             for item in found
         ],

@@ -10,6 +10,7 @@ from functools import partial
 from playground_core.lab.experiment.recipe.recipe import VIEW
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import kind_of
 from playground_core.lab.views.blocks import Block, Blocks, Box, Form, Screen
 from playground_core.lab.views.context import Context
 
@@ -61,17 +62,17 @@ def _is_offered(field: Spec, context: Context) -> bool:
     def is_free(key: str) -> bool:
         return key not in _STANDS_FOR and key.startswith((*VIEW, "own."))
 
-    is_export = "local" in field or events.kind_of(field.get("event") or {}) is events.Download
+    is_export = "local" in field or kind_of(field.get("event") or {}) is events.Download
     if is_export or context.recipe["show"] is None:
         return not (is_export and context.state.is_presenting)
     message = field.get("event")
-    if not message or events.kind_of(message) is events.GoAndChange:
+    if not message or kind_of(message) is events.GoAndChange:
         key: str = field.get("key", "")
         return not key or is_free(key) or context.recipe.offers(_STANDS_FOR.get(key, key))
     if "set" in message:
         # A button that sets a chosen control, such as "Use k = 14", would do the exercise.
         return all(map(is_free, message["set"])) or _is_asked_for(field["label"], context)
-    edited = _EDITS.get(events.kind_of(message))
+    edited = _EDITS.get(kind_of(message))
     return edited is None or context.recipe.offers(edited)
 
 

@@ -12,6 +12,7 @@ from playground_core.lab.figures.text import with_maths
 from playground_core.lab.lessons import Lesson, LessonStep, all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
+from playground_core.lab.state.messages import from_message
 from playground_core.lab.views.blocks import Chart, Code, Player, TreeDrawing
 from playground_core.lab.views.panels.registry import tabs
 from tests.lab.app import App
@@ -74,7 +75,7 @@ def test_nothing_in_a_class_link_changes_a_setting_that_was_not_chosen(entry):
             assert "Vary " not in json.dumps(field)
             assert field.get("key") != "own.tool"
             for message in messages(field):
-                after = apply(app.state, events.from_message(message), app.tables)
+                after = apply(app.state, from_message(message), app.tables)
                 changed = {key for key in fixed if after.recipe.get(key) != app.state.recipe[key]}
                 assert (after.page, changed) == (entry.task, set()), (panel, field["label"])
 

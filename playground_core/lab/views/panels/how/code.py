@@ -6,6 +6,7 @@ from playground_core.lab.experiment.tables.upload import digest
 from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams.listing import listing
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import to_message
 from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import PAUSE, Blocks, Player
 from playground_core.lab.views.context import FitContext, fit_key
@@ -31,5 +32,5 @@ def _player(context: FitContext) -> Player:
     """The animation is made only once this fit is played, or if the link names a step."""
     fit = digest(repr(fit_key(context.state.recipe, context.dataset)).encode())
     if context.state.choices.get(_PLAYED) != fit and not context.recipe[steps.STEP]:
-        return Player((), 0, events.to_message(events.Change({_PLAYED: fit})))
+        return Player((), 0, to_message(events.Change({_PLAYED: fit})))
     return play.player(context, play.packed_animation(context, play.TRAINING).frames)

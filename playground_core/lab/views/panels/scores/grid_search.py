@@ -23,6 +23,7 @@ from playground_core.lab.figures.basics import Spec, axis, categories
 from playground_core.lab.figures.diagrams.heat_map import BEST, heat_map, outlined
 from playground_core.lab.figures.palette import INK
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import to_message
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
@@ -94,7 +95,7 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
     click = events.ClickCell(
         (across.key, up.key), list(map(across.write, xs)), list(map(up.write, ys))
     )
-    chart["layout"]["meta"] = {"click": events.to_message(click)}
+    chart["layout"]["meta"] = {"click": to_message(click)}
     yield Chart("grid", chart, verdict, height)
     remark = sentences(
         "The best score is optimistic, as it was chosen partly for its luck. The test rows "

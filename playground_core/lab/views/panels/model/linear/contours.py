@@ -15,6 +15,7 @@ from playground_core.lab.figures.basics import Spec, axis, figure, joined, line,
 from playground_core.lab.figures.main_plot import regions
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
 from playground_core.lab.state import events
+from playground_core.lab.state.messages import to_message
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
@@ -121,7 +122,7 @@ def startable(context: FitContext, chart: Spec, first: Any, second: Any) -> Spec
     across, up = (
         context.fit.weight_names[0][0 if at == "intercept" else at + 1] for at in (first, second)
     )
-    click = events.to_message(events.ClickStart((across, up)))
+    click = to_message(events.ClickStart((across, up)))
     return chart | {"layout": chart["layout"] | {"meta": {"click": click}}}
 
 
