@@ -1,6 +1,6 @@
 """Linear and quadratic discriminant analysis as estimators. Read `gaussians` first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -15,18 +15,16 @@ from playground_core.validation.checks import Array, Floats
 from playground_core.validation.parameters import Fraction
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DiscriminantAnalysis(Classifier):
     """`ddof=0` divides the scatter by the number of rows. `ddof=1` subtracts 1 for each mean."""
 
-    priors: Any
-    ddof: int
+    priors: Any = None
+    # The fraction by which each Σ is shrunk towards the identity matrix. Only QDA takes it.
+    reg_param: float = field(default=0.0, init=False)
+    ddof: Literal[0, 1] = 0
     is_pooled: ClassVar[bool]
-    gaussians_: Gaussians
-
-    @property
-    def regularisation(self) -> float:
-        """The fraction by which each Σ is shrunk towards the identity matrix."""
-        return 0.0
+    gaussians_: Gaussians = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         X = self._fit_matrix(X)
@@ -35,7 +33,7 @@ class DiscriminantAnalysis(Classifier):
         means, covariances = fit_gaussians(X, codes, self.is_pooled, self.ddof)
         deviations = X - mean(X)
         overall = deviations.T @ deviations / len(X)
-        if weight := self.regularisation:
+        if weight := self.reg_param:
             identity = weight * np.eye(X.shape[1])
             covariances, overall = ((1 - weight) * one + identity for one in (covariances, overall))
         self.gaussians_ = inverted(priors, means, covariances, overall)
@@ -79,12 +77,8 @@ class DiscriminantAnalysis(Classifier):
         return posterior(scores, self.gaussians_.log_priors).T
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class LinearDiscriminantAnalysis(DiscriminantAnalysis):
     """The classes share one covariance, so each score is linear in x."""
-
-    priors: Any = None
-    ddof: Literal[0, 1] = 0
 
     is_pooled = True
 
@@ -136,15 +130,8 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
 class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
     """Each class has its own covariance: (1 − `reg_param`) Σ + `reg_param` I."""
 
-    priors: Any = None
     reg_param: Fraction = 0.0
-    ddof: Literal[0, 1] = 0
-
     is_pooled = False
-
-    @property
-    def regularisation(self) -> float:
-        return self.reg_param
 
     def _about_flatness(self, classes: Array) -> Advice:
         cause = (

@@ -21,7 +21,7 @@ from playground_core.trees.criteria import CLASS_CRITERIA, TIE
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
-from playground_core.trees.tree import Tree
+from playground_core.trees.tree import Tree, as_shares
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, higher, lower
 from playground_core.validation.checks import Floats, Ints
@@ -197,7 +197,5 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
     def feature_importances_(self) -> Floats:
         """Each tree's importances, weighted by its α."""
         self.require_fitted()
-        removed = self.committee_.trees.removed_by_feature()
-        totals = removed.sum(axis=1, keepdims=True)
-        weighted = self.committee_.alphas @ (removed / np.where(totals > 0, totals, 1))
-        return weighted / (weighted.sum() or 1.0)
+        in_each_tree = as_shares(self.committee_.trees.removed_by_feature())
+        return as_shares(self.committee_.alphas @ in_each_tree)

@@ -20,6 +20,7 @@ from playground_core.resources import progress
 from playground_core.trees.fast.growth import Stops
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.recursive import Subtree, cart_splits, gain, grow, leaf_of, squared_error
+from playground_core.trees.tree import as_shares
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
 from playground_core.validation.checks import Array, Floats, Ints
@@ -203,8 +204,7 @@ class BoostingModel(TreeBasedModel):
     @property
     def feature_importances_(self) -> Floats:
         self.require_fitted()
-        removed = self.stages_.trees.removed_by_feature().sum(axis=0)
-        return removed / (removed.sum() or 1.0)
+        return as_shares(self.stages_.trees.removed_by_feature().sum(axis=0))
 
 
 class GradientBoostingRegressor(BoostingModel, Regressor):

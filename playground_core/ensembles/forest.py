@@ -25,7 +25,7 @@ from playground_core.trees.fast.growth import Stops
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
 from playground_core.trees.recursive import NodeSplit, Score, Subtree, cart_splits, grow
-from playground_core.trees.tree import Stop
+from playground_core.trees.tree import Stop, as_shares
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
 from playground_core.validation.checks import Array, Floats, Ints
@@ -220,10 +220,7 @@ class ForestModel(TreeBasedModel):
     def feature_importances_(self) -> Floats:
         """Each tree's importances, averaged."""
         self.require_fitted()
-        removed = self.forest_.trees.removed_by_feature()
-        in_tree = removed.sum(axis=1, keepdims=True)
-        importances = (removed / np.where(in_tree > 0, in_tree, 1)).sum(axis=0)
-        return importances / (importances.sum() or 1.0)
+        return as_shares(as_shares(self.forest_.trees.removed_by_feature()).sum(axis=0))
 
 
 @dataclass(frozen=True)

@@ -97,22 +97,14 @@ class MultinomialNB(WordBayes):
         return _weighted_logs(self.feature_log_prob_, counts)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BernoulliNB(WordBayes):
     """P(present | class) = (rows of the class that have it + α) / (rows of the class + 2α).
 
     A value above `binarize` is present. An absent feature counts too, with 1 − P(present | class).
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: Smoothing = 1.0,
-        binarize: float | None = 0.0,
-        fit_prior: bool = True,
-        class_prior: Any = None,
-    ) -> None:
-        super().__init__(alpha=alpha, fit_prior=fit_prior, class_prior=class_prior)
-        self.binarize = binarize
+    binarize: float | None = 0.0
 
     def fit(self, X: Any, y: Any) -> Self:
         present = self.present(self._fit_counts(X))

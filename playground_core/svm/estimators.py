@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,13 +18,10 @@ from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, Remedy, lower
 from playground_core.validation.checks import Array, Floats, Ints
-from playground_core.validation.parameters import NonNegative, Positive, Range
+from playground_core.validation.parameters import NonNegative, Positive
 
 # The C of the soft margin that is used when no hard margin exists.
 FALLBACK_C = 1000.0
-
-KernelName = Literal["rbf", "linear", "poly"]
-Degree = Annotated[int, Range(1, 100, integer=True)]
 
 
 def settle_ties(scores: Floats) -> Floats:
@@ -44,12 +41,6 @@ class SVC(KernelModel, Classifier):
 
     C: float = 1.0
     _: KW_ONLY
-    kernel: KernelName = "rbf"
-    degree: Degree = 3
-    gamma: float | str = "scale"
-    coef0: float = 0.0
-    tol: Positive = 1e-3
-    max_iter: int = -1
     class_weight: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -214,12 +205,6 @@ class SVR(KernelModel, Regressor):
     C: Positive = 1.0
     _: KW_ONLY
     epsilon: NonNegative = 0.1
-    kernel: KernelName = "rbf"
-    degree: Degree = 3
-    gamma: float | str = "scale"
-    coef0: float = 0.0
-    tol: Positive = 1e-3
-    max_iter: int = -1
 
     def fit(self, X: Any, y: Any) -> Self:
         X = self._fit_matrix(X)

@@ -1,7 +1,8 @@
 """Training one two-class SVM (a `Machine`), and the base class of SVC and SVR."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, lower
 from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.parameters import Positive, Range
 
 PAIR_STEPS_PER_CHECKPOINT = 32
 NEGLIGIBLE_ALPHA = 1e-3
@@ -79,19 +81,21 @@ def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
     )
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class KernelModel(Estimator):
     """A model made of machines that share a kernel and a table of support vectors."""
 
-    kernel: str
-    degree: int
-    gamma: float | str
-    coef0: float
-    tol: float
-    max_iter: int
-    support_: Ints
-    support_vectors_: Floats
+    kernel: Literal["rbf", "linear", "poly"] = "rbf"
+    degree: Annotated[int, Range(1, 100, integer=True)] = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: Positive = 1e-3
+    max_iter: int = -1
+
+    support_: Ints = field(init=False)
+    support_vectors_: Floats = field(init=False)
     # One for each pair of classes, in the order (0, 1), (0, 2), …, (1, 2), …; regression has one.
-    machines_: list[Machine]
+    machines_: list[Machine] = field(init=False)
 
     def _fit_kernel(self, X: Floats) -> None:
         # Below 0 the polynomial kernel is no dot product, and the problem has no single optimum.

@@ -16,7 +16,7 @@ from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.pessimistic import pessimistic
 from playground_core.trees.routes import NONE
-from playground_core.trees.tree import Stop, Tree
+from playground_core.trees.tree import Stop, Tree, as_shares
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.validation.checks import Array, Bools, Floats, Ints
@@ -201,8 +201,7 @@ class TreeModel(TreeBasedModel):
     def feature_importances_(self) -> Floats:
         """Each feature's share of the impurity that the splits remove."""
         self.require_fitted()
-        removed = self.growth_.tree.removed_by_feature()[0]
-        return removed / (removed.sum() or 1.0)
+        return as_shares(self.growth_.tree.removed_by_feature()[0])
 
     def cost_complexity_pruning_path(self, X: Any, y: Any) -> PruningPath:
         """Grow a tree with these settings, and cut its weakest link until only the root is left."""

@@ -230,6 +230,12 @@ class Tree:
 NODE_ARRAYS = [field.name for field in fields(Tree)][3:]
 
 
+def as_shares(amounts: Floats) -> Floats:
+    """Each amount over the total along the last axis, or 0 where that total is 0."""
+    totals = amounts.sum(axis=-1, keepdims=True)
+    return amounts / np.where(totals > 0, totals, 1)
+
+
 def lay_out(
     matrix: FeatureMatrix,
     depth: Ints,

@@ -21,7 +21,7 @@ SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in
 INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "was_fitted_on", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
-    *("gaussians_", "is_pooled", "regularisation", "committee_", "boost"),
+    *("gaussians_", "is_pooled", "reg_param", "committee_", "boost"),
     *("level", "epochs", "signs", "tie_"),
     *("has_given_start", "layers", "mean_loss", "network", "optimiser", "targets", "updates"),
     *("cut", "recut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),

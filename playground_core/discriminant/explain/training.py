@@ -130,10 +130,10 @@ def _divided(
 
     def cell(i: int, j: int) -> Expression:
         plain = total(scatter[:, i, j].tolist()) / freedom
-        if not model.regularisation:
+        if not model.reg_param:
             return plain
-        kept = (number(1) - model.regularisation) * plain.value
-        return kept + model.regularisation if i == j else kept
+        kept = (number(1) - model.reg_param) * plain.value
+        return kept + model.reg_param if i == j else kept
 
     return [[cell(i, j) for j in range(len(scatter[0]))] for i in range(len(scatter[0]))]
 
@@ -142,7 +142,7 @@ def _covariance_formula(model: DiscriminantAnalysis) -> str:
     if model.is_pooled:
         return rf"\Sigma = \frac{{\sum_c S_c}}{{n{' - K' if model.ddof else ''}}}"
     plain = rf"\frac{{S_c}}{{n_c{' - 1' if model.ddof else ''}}}"
-    return r"\Sigma_c = " + (rf"(1 - r) {plain} + r I" if model.regularisation else plain)
+    return r"\Sigma_c = " + (rf"(1 - r) {plain} + r I" if model.reg_param else plain)
 
 
 def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names: Names) -> Step:

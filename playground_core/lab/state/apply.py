@@ -163,7 +163,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.TypeLabels: starts.type_labels,
     events.TypeWeight: own_line.type_weight,
     events.DragLine: own_line.drag,
-    events.DiscardLine: own_line.discard,
+    events.DiscardLine: lambda state, event, tables: change(state, {"weights": None}, tables),
     events.Answer: practice.answer,
     events.Check: practice.check,
     events.Help: practice.give_help,

@@ -56,7 +56,3 @@ def drag(state: State, event: events.DragLine, tables: Tables) -> State:
         return state
     line = write_weights(moved, inputs.weight_names, dataset)
     return change(state, {WEIGHTS.key: line, HANDLES: event.places}, tables)
-
-
-def discard(state: State, event: events.Event, tables: Tables) -> State:
-    return change(state, {WEIGHTS.key: None}, tables)
