@@ -88,12 +88,27 @@ def solve_upper(U: Floats, B: Floats) -> Floats:
 def safe_inverse(H: Floats) -> Floats | None:
     """The inverse of a Hessian, or None if rounding leaves it few correct digits."""
     try:
-        inverse = np.linalg.inv(H).astype(float, copy=False)
-    except np.linalg.LinAlgError:
+        inverse = _inverse_3_by_3(H) if len(H) == 3 else np.linalg.inv(H).astype(float, copy=False)
+    except (np.linalg.LinAlgError, ZeroDivisionError):
         return None
     # These products are at least 1, and grow as a column comes to depend on the others.
     pairs = zip(H.diagonal().tolist(), inverse.diagonal().tolist(), strict=True)
     return inverse if all(0.5 < entry * mirror < 1e7 for entry, mirror in pairs) else None
+
+
+def _inverse_3_by_3(H: Floats) -> Floats:
+    """The inverse for two features and a bias, where calling LAPACK costs more than the arithmetic.
+
+    H = L D Lᵀ with L unit lower triangular, so H⁻¹ = L⁻ᵀ D⁻¹ L⁻¹.
+    """
+    (a, b, c), (_, d, e), (_, _, f) = H.tolist()
+    l21, l31 = b / a, c / a
+    d2, coupling = d - l21 * b, e - l21 * c
+    l32 = coupling / d2
+    d3, corner = f - l31 * c - l32 * coupling, l21 * l32 - l31
+    xx, yy = 1 / a + l21 * l21 / d2 + corner * corner / d3, 1 / d2 + l32 * l32 / d3
+    xy, xz, yz = -l21 / d2 - corner * l32 / d3, corner / d3, -l32 / d3
+    return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, 1 / d3]])
 
 
 def cholesky_inverse_root(H: Floats) -> Floats:

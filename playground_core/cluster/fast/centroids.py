@@ -1,5 +1,6 @@
 """The nearest centroid of many rows, for many starts of k-means at once, and of a whole grid."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 
@@ -14,6 +15,8 @@ from playground_core.validation.checks import Array, Bools, Floats, Ints
 LAST_RESEEDING = 50
 # With more rows than this, updating the clusters' sums is quicker than adding them up again.
 LONG = 1000
+# Grid points in a row that are settled together if both ends agree.
+RUN = 8
 
 
 def first_nearest(squared: Floats) -> tuple[Array, Floats]:
@@ -168,6 +171,22 @@ def _reseeded(points: CentredRows, centres: Floats) -> Floats:
 
 
 def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
-    """Each grid point's nearest centroid."""
-    across, down = (xs - centres[:, :1]) ** 2, (ys - centres[:, 1:]) ** 2
-    return first_nearest(across[:, None, :] + down[:, :, None])[0].astype(np.intp)
+    """Each grid point's nearest centroid. Cells are convex, so a run's two ends often decide it."""
+    n_runs = math.ceil(len(xs) / RUN)
+    padded = xs.take(np.arange(n_runs * RUN + 1), mode="clip")
+    across, down = (padded - centres[:, :1]) ** 2, (ys - centres[:, 1:]) ** 2
+    squared = across[:, ::RUN, None] + down[:, None, :]
+    ends, least = first_nearest(squared)
+    labels = ends[:-1].T.repeat(RUN, axis=1).reshape(len(ys), n_runs, RUN)
+    unsettled = ends[:-1] != ends[1:]
+    contenders = squared <= least * TIE
+    if np.count_nonzero(contenders) > least.size:
+        # A tied end does not show which cell the points beside it are in.
+        tied = contenders.sum(axis=0) > 1
+        unsettled |= tied[:-1] | tied[1:]
+    runs, rows = np.divmod(unsettled.ravel().nonzero()[0], len(ys))
+    # The many runs go last, since NumPy is slow along a short last axis.
+    in_runs = across.take(np.arange(RUN)[:, None] + RUN * runs, axis=1)
+    in_runs += down[:, None, rows]
+    labels[rows, runs] = first_nearest(in_runs)[0].T
+    return labels.reshape(len(ys), -1)[:, : len(xs)].astype(np.intp)
