@@ -95,7 +95,7 @@ def main_figure(
     # Wide enough for usual labels, as a margin that grows costs a second drawing and moves the
     # plot. Classes and clusters get two rows of legend.
     top = 44 if scene.dataset.task == "regress" else 64
-    found["layout"]["margin"] = {"l": 66, "r": 14, "t": top, "b": 58}
+    found["layout"]["margin"] = {"l": 68, "r": 14, "t": top, "b": 58}
     for title in (across["title"], up["title"]):
         del title["font"]
     if scene.dataset.hidden and (layer.under or layer.images):
