@@ -15,7 +15,8 @@ from playground_core.resources import scheduler
 from playground_core.resources.progress import watch
 
 # About how fast a table is read and set up. It only decides an upload's place in the queue.
-_BYTES_A_SECOND = 4_000_000
+_BYTES_A_SECOND = 20_000_000
+_LARGE_BYTES = 500_000
 
 
 def label_of(event: events.Event) -> str:
@@ -61,7 +62,8 @@ def catch_up(
 def _announce(visit: Visit, event: events.Event, progress: Progress) -> None:
     """Queue a large file by its size, and say so first, as reading starts with a silent stage."""
     if isinstance(event, events.Arrival) and event.file and visit.tables.has(event.file):
-        seconds = len(visit.tables.raw(event.file)) / _BYTES_A_SECOND
-        if seconds > scheduler.SLICE_SECONDS:
+        size = len(visit.tables.raw(event.file))
+        if size > _LARGE_BYTES:
             progress.show()
-            scheduler.give_way(expected=scheduler.SLICE_SECONDS + seconds)
+            # One slice more, so that a quick change passes a whole class's uploads.
+            scheduler.give_way(expected=scheduler.SLICE_SECONDS + size / _BYTES_A_SECOND)
