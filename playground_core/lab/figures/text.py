@@ -144,8 +144,9 @@ def title(content: str) -> Html:
 
 
 def notice(content: str, tone: str = "warning") -> Html:
+    """A warning, or with the tone "info" a result. With no content, it is empty."""
     role = "alert" if tone == "warning" else "status"
-    return tag("p", content, class_=f"pg-notice {tone}", role=role)
+    return tag("p", content, class_=f"pg-notice {tone}", role=role) if content else Html()
 
 
 def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Html:

@@ -35,17 +35,24 @@ def against_yours(found: Ranking, now: int | None, yours: str) -> str:
     return sentences(verdict, AT_EDGE if found.at_edge else "")
 
 
+def baseline_label(metric: Metric, guess: str) -> str:
+    """What the baseline predicts: `guess`, unless the score judges probabilities or their order."""
+    return f"Baseline: {guess if metric.reads == 'predicted' else 'the class proportions'}"
+
+
 def against_baseline(metric: Metric, found: Estimate, baseline: Estimate) -> str:
     if is_better(metric, found, baseline):
         return ""
     return "It is not clearly better than the baseline."
 
 
-def winner(metric: Metric, found: Ranking, names: Sequence[str], score: Estimate) -> str:
+def winner(
+    metric: Metric, found: Ranking, names: Sequence[str], score: Estimate, baseline: Estimate
+) -> str:
     """Names the best model and any that are close. Those are quoted, as names can hold commas."""
     best = f"{names[found.best]} has the best cross-validated {metric.name}"
     best += f", {text.score(metric, score.value)}"
-    if not found.close:
-        return f"{best}, and is clearly ahead."
-    others = listed((f"“{names[at]}”" for at in found.close), 4)
-    return f"{best}, but there is no significant difference from {others}."
+    lead = "and is clearly ahead."
+    if others := [f"“{names[at]}”" for at in found.close]:
+        lead = f"but there is no significant difference from {listed(others, 4)}."
+    return sentences(f"{best}, {lead}", against_baseline(metric, score, baseline))

@@ -7,8 +7,6 @@ import { typeSize } from "./type-size.js";
 
 const NETWORK = { type: 12, line: 13, header: 22, gap: 4, minTile: 26, maxTile: 60, height: 340, edge: 2 };
 
-/** @type {Set<any>} */
-const networks = new Set();
 
 // Where each unit goes. Inputs and outputs have their names below them.
 function placeUnits(layers, width, font) {
@@ -119,10 +117,9 @@ function drawNetwork(root) {
 
 /** Shows a frame of an animation, or the fitted network if there is no frame. */
 export function showNetworkFrame(frame) {
-  for (const root of networks) {
-    root.frame = frame;
-    drawNetwork(root);
-  }
+  /** @type {any} */
+  const root = document.querySelector(".pg-networkdrawing");
+  if (root?.drawing) drawNetwork(Object.assign(root, { frame }));
 }
 
 export function network(root, drawing) {
@@ -131,10 +128,6 @@ export function network(root, drawing) {
   root.setAttribute("aria-label", drawing.summary);
   root.sizes ??= new ResizeObserver(() => drawNetwork(root));
   root.sizes.observe(root);
-  networks.add(root);
   drawNetwork(root);
-  return () => {
-    root.sizes.disconnect();
-    networks.delete(root);
-  };
+  return () => root.sizes.disconnect();
 }

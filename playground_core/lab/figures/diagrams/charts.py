@@ -126,7 +126,7 @@ def class_marks(places: Floats, codes: Ints, size: float, **look: Any) -> list[S
 
 
 def bars_height(count: int) -> int:
-    return 65 + 22 * count
+    return 65 + 22 * max(count, 2)
 
 
 def space(traces: Sequence[Spec], titles: Sequence[str], revision: str, **scene: Any) -> Spec:

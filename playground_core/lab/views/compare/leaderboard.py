@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.explanation.phrases import listed, sentences
+from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -107,26 +107,19 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     yield PAUSE
     board = _board(context, shared, dataset)
     metric, labels = board.metric, [one.recipe.entry.label for one in board.ranked]
-    verdict = sentences(
-        verdicts.winner(metric, board.ranking, labels, board.scores[0]),
-        verdicts.against_baseline(metric, board.scores[0], board.baseline),
-    )
+    verdict = verdicts.winner(metric, board.ranking, labels, board.scores[0], board.baseline)
     yield text.notice(verdict, "info")
     yield Box("ranks", list(_rows(board)))
     yield form(forms.row(forms.download("Leaderboard as CSV", FILE_NAME)))
-    yield text.stack(
-        text.note(
-            "Click a model to open it. Each fold tunes its settings on its own training rows. The "
-            "settings shown were tuned on all the training rows. Bars are 95% intervals. A model "
-            "is “behind” only if the best model beats it significantly on the same folds. The "
-            "test rows are not used."
-        ),
-        *(
-            text.note(f"{one.recipe.entry.label} has no score. {one.problem}")
-            for one in board.unfit
-        ),
-        *map(text.note, dataset.notes),
+    yield text.note(
+        "Click a model to open it. Each fold tunes its settings on its own training rows. The "
+        "settings shown were tuned on all the training rows. Bars are 95% intervals. A model "
+        "is “behind” only if the best model beats it significantly on the same folds. The "
+        "test rows are not used."
     )
+    for one in board.unfit:
+        yield text.note(f"{one.recipe.entry.label} has no score. {one.problem}")
+    yield from map(text.note, dataset.notes)
     yield PAUSE
     yield from _once_opened(context, board, dataset)
 

@@ -161,11 +161,10 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             found = each_model(context, "compared-folds", fitted, dataset, work)
         # With too few rows for folds, the table says "undefined".
         folds = [None if isinstance(one, str) else one for one in found]
-    yield text.stack(
-        _verdict(metric, list(scored.values()), folds) if metric and folds else None,
-        _table(dataset, metric, list(scored.values()), folds, "…" if has_folds else "?"),
-        *map(text.note, dataset.notes),
-    )
+    if metric and folds:
+        yield text.paragraph(_verdict(metric, list(scored.values()), folds))
+    yield _table(dataset, metric, list(scored.values()), folds, "…" if has_folds else "?")
+    yield from map(text.note, dataset.notes)
 
 
 def _metric(recipe: Recipe, dataset: Dataset) -> Metric | None:
@@ -179,20 +178,18 @@ def _written(metric: Metric | None, scores: Mapping[str, float], key: str) -> st
     return text.score(metric, value) if metric else text.decimal(value)
 
 
-def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -> text.Html | None:
+def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -> str:
     scored = [
         (result.name, one)
         for result, one in zip(results, folds, strict=True)
         if one and math.isfinite(one.score.value)
     ]
     if len(scored) < 2:
-        return None
+        return ""
     found = rank_estimates(metric, [one.score for _, one in scored])
     best = scored[found.best][1]
-    return text.paragraph(
-        verdicts.winner(metric, found, [name for name, _ in scored], best.score),
-        verdicts.against_baseline(metric, best.score, best.baseline_score),
-    )
+    names = [name for name, _ in scored]
+    return verdicts.winner(metric, found, names, best.score, best.baseline_score)
 
 
 def _add_button(recipe: Recipe) -> Spec:
@@ -282,7 +279,7 @@ def _table(
         plain = next((one.baseline_score for one in folds or () if one), None)
         guess = "the commonest class" if task == "classify" else "the mean"
         baseline = {
-            "model": f"Baseline: {guess}",
+            "model": verdicts.baseline_label(metric, guess),
             validated: "" if plain is None else verdicts.mean_and_spread(metric, plain),
             [*shown.values()][-1]: text.score(metric, scores[0]["baseline"]),
         }

@@ -55,10 +55,8 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         _to_the_calculation(recipe, dataset),
         forms.fold("Paste a large or private table", *_paste_box()),
     )
-    yield text.stack(
-        *map(text.notice, _typing_warnings(recipe["data.points"])),
-        None if link.fit_query(recipe)[1] else text.note("The table is stored in the link."),
-    )
+    yield from map(text.notice, _typing_warnings(recipe["data.points"]))
+    yield text.note("" if link.fit_query(recipe)[1] else "The table is stored in the link.")
 
 
 def _paste_box() -> list[Spec]:

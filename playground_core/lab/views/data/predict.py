@@ -128,11 +128,9 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     found, key = listing.predictions, (*_key(fitted), recipe.key(*RANKING))
     yield text.title(upload.name if upload else "This table, with predictions")
     yield form(listing.fields)
-    yield text.stack(
-        text.paragraph(listing.verdict) if listing.verdict else None,
-        fitted.cached("prediction-preview", lambda: _preview(found, dataset), *key),
-        *map(text.note, (*found.notes, *(upload.notes if upload else ()))),
-    )
+    yield text.paragraph(listing.verdict)
+    yield fitted.cached("prediction-preview", lambda: _preview(found, dataset), *key)
+    yield from map(text.note, (*found.notes, *(upload.notes if upload else ())))
     what = "Predictions" if found.order is None else f"Top {len(found.order):,}"
     yield form(forms.row(forms.download(f"{what} as CSV", FILE_NAME)))
 

@@ -56,9 +56,8 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         yield Chart("main", figure, summary, SLICE_HEIGHT if is_slice else HEIGHT, tool)
     can_tell = not hiding.hides(context, hiding.FIT_NOTES)
     if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:
-        yield text.stack(
-            *(text.notice(as_offered(note, context.recipe)) for note in fitted.fit.notes)
-        )
+        for note in fitted.fit.notes:
+            yield text.notice(as_offered(note, context.recipe))
     yield (
         toolbar.tools(context, scene, rows is None)
         if scene

@@ -23,7 +23,7 @@ from playground_core.lab.experiment.fit.scene import plotted_columns, positions
 from playground_core.lab.experiment.recipe.settings import WEIGHTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.main_plot.points import MAX_POINTS
-from playground_core.lab.views import hiding, plot_kinds
+from playground_core.lab.views import hiding, plot_kinds, verdicts
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.advice import SCALE, Advice
@@ -92,9 +92,8 @@ def _scores(context: FitContext) -> list[Score]:
     if len(dataset.test):
         found.append((_label(context, "Test"), _written(context, scores["test"]), True))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
-    guess = guess if metric.reads == "predicted" else "the class proportions"
-    found.append((f"Baseline: {guess}", text.score(metric, scores["baseline"]), False))
-    return found
+    label = verdicts.baseline_label(metric, guess)
+    return [*found, (label, text.score(metric, scores["baseline"]), False)]
 
 
 def _label(context: FitContext, rows: str) -> str:

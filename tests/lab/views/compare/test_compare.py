@@ -91,3 +91,11 @@ def test_pinning_says_when_it_changes_the_score_of_earlier_pins():
     app = App("/classify?panel=share").press("Pin to compare")
     app.open("/classify").set("score", "f1").press("Pin to compare")
     assert "now use those of the new one" in app.text
+
+
+@pytest.mark.parametrize(
+    ("score", "guess"), [("accuracy", "the commonest class"), ("log_loss", "the class proportions")]
+)
+def test_the_baseline_is_named_for_what_the_score_judges(score, guess):
+    app = App(f"/compare?task=classify&data.n_samples=40&m1=logistic&score={score}")
+    assert f"Baseline: {guess}" in app.text

@@ -158,13 +158,11 @@ def _settings_note(context: FitContext) -> text.Html:
 def posterior_panel(context: FitContext) -> Blocks:
     model, features = context.fit.model, context.dataset.features
     evidence = text.decimal(model.log_marginal_likelihood_value_, 2)
-    yield text.stack(
-        text.scores(
-            ("Length scale ℓ", show(model.length_scale_), True),
-            ("Log marginal likelihood", evidence, True),
-        ),
-        context.cached("coverage", lambda: _coverage(context)),
+    yield text.scores(
+        ("Length scale ℓ", show(model.length_scale_), True),
+        ("Log marginal likelihood", evidence, True),
     )
+    yield context.cached("coverage", lambda: _coverage(context))
     if numeric := [at for at, column in enumerate(features) if column.is_number]:
         at, field = feature_menu(context, numeric)
         yield form(field)

@@ -1,7 +1,5 @@
 """The dendrogram, with a cut that can be dragged, and the calculation of any merge."""
 
-from dataclasses import replace
-
 from playground_core.cluster.explain.hierarchy import group_name, tied_merges
 from playground_core.explanation.phrases import listed
 from playground_core.explanation.training_steps import explain_steps
@@ -17,20 +15,13 @@ from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 _MAX_LISTED = 12
-_MERGE = Slider(
-    "view.node",
-    "Merge",
-    "Marks this merge on the plot, and shows its calculation.",
-    None,
-    low=1,
-    high=1,
-    integer=True,
-    before=(None, "none"),
-)
+_MERGE = "view.node"
 
 
 def _chooser(context: FitContext) -> Slider:
-    return replace(_MERGE, high=max(len(context.fit.model.distances_), 1))
+    count = max(len(context.fit.model.distances_), 1)
+    hint = "Marks this merge on the plot, and shows its calculation."
+    return Slider(_MERGE, "Merge", hint, low=1, high=count, integer=True, before=(None, "none"))
 
 
 def _can_cut(context: FitContext) -> bool:
@@ -60,7 +51,7 @@ def panel(context: FitContext) -> Blocks:
         lowest if len(model.distances_) > dendrogram.MAX_MERGES else "",
     )
     yield form(field)
-    yield text.stack(*_merges(context, number))
+    yield from _merges(context, number)
     if number:
         yield PAUSE
         merges = explain_steps(model, fit.X_train, None, fit.names)
@@ -77,12 +68,12 @@ def _chart(context: FitContext, number: int | None) -> Spec:
     places = dendrogram.node_places(tree)[merges + tree.n_rows]
     chart["layout"]["meta"] = {
         "cut": _can_cut(context) and {"key": HEIGHT.key, "with": {CUT.key: "height"}},
-        "picks": {"key": _MERGE.key, "places": numbers(places), "values": numbers(merges + 1)},
+        "picks": {"key": _MERGE, "places": numbers(places), "values": numbers(merges + 1)},
     }
     return chart
 
 
-def _merges(context: FitContext, number: int | None) -> tuple[text.Html, text.Html | None]:
+def _merges(context: FitContext, number: int | None) -> Blocks:
     """A table of all the merges or, if there are many, those around the chosen one or the cut."""
     model, names = context.fit.model, context.fit.names
     tree, made = model.dendrogram_, model.n_leaves_ - model.n_clusters_
@@ -99,11 +90,10 @@ def _merges(context: FitContext, number: int | None) -> tuple[text.Html, text.Ht
         "height": [float(tree.heights[at]) for at in shown],
         "cut": ["below" if at < made else "above" for at in shown],
     }
-    table = text.table(columns, marked=[number - 1 - start] if number else [])
+    yield text.table(columns, marked=[number - 1 - start] if number else [])
     is_tied = context.cached("ties", lambda: tied_merges(model, context.fit.X_train))
-    if not (tied := [at + 1 for at in shown if is_tied[at]]):
-        return table, None
-    return table, text.note(
-        f"A tie was broken at merge {listed(tied)}: another pair was as close, and the pair with "
-        "the earliest rows went first. Another order can give another tree."
-    )
+    if tied := [at + 1 for at in shown if is_tied[at]]:
+        yield text.note(
+            f"A tie was broken at merge {listed(tied)}: another pair was as close, and the pair "
+            "with the earliest rows went first. Another order can give another tree."
+        )

@@ -112,27 +112,24 @@ def distributions_panel(context: FitContext) -> Blocks:
     gaussians, labels = model.gaussians_, class_labels(context, fit.labels)
     means: dict[str, Any] = {"class": labels, "prior": gaussians.priors}
     means |= {f"{name} ": gaussians.means[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
-    parts = [text.title("Priors and means"), text.table(means)]
+    yield text.stack(text.title("Priors and means"), text.table(means))
     if model.is_pooled:
-        parts.append(text.title("The shared covariance"))
-        parts.append(text.table(matrix_table(features, gaussians.covariances[0], "Σ")))
+        yield text.title("The shared covariance")
+        yield text.table(matrix_table(features, gaussians.covariances[0], "Σ"))
         w, b = gaussians.linear_terms(np.zeros(len(features)))
         weights = {f"w({name})": w[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
-        parts.append(text.title("Each class's score, w · x + b"))
-        parts.append(text.table({"class": labels, **weights, "b": b}))
+        yield text.title("Each class's score, w · x + b")
+        yield text.table({"class": labels, **weights, "b": b})
     else:
-        parts.append(text.title("Each class's covariance"))
+        yield text.title("Each class's covariance")
         for label, covariance in zip(labels[:_MAX_MATRICES], gaussians.covariances, strict=False):
-            parts.append(text.table(matrix_table(features, covariance, label)))
+            yield text.table(matrix_table(features, covariance, label))
     is_drawn = fit.is_direct and not context.dataset.is_on_a_line
-    yield text.stack(
-        *parts,
-        text.note(
-            first_few_remark(len(features)),
-            "" if model.is_pooled else text.first_few(_MAX_MATRICES, len(labels), "classes"),
-            "A prime marks a scaled feature." if fit.scaler else "",
-            "On the plot, the ellipses lie one and two standard deviations from each mean."
-            if is_drawn
-            else "",
-        ),
+    yield text.note(
+        first_few_remark(len(features)),
+        "" if model.is_pooled else text.first_few(_MAX_MATRICES, len(labels), "classes"),
+        "A prime marks a scaled feature." if fit.scaler else "",
+        "On the plot, the ellipses lie one and two standard deviations from each mean."
+        if is_drawn
+        else "",
     )

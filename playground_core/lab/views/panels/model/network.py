@@ -139,7 +139,5 @@ def loss_panel(context: FitContext) -> Blocks:
             verdict += f", up from {show(heights[best, 1])} near {when}"
         verdict += "."
     yield Chart("loss", chart, verdict, 300)
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(penalty_remark(context), "Open Play to watch the units learn."),
-    )
+    yield text.paragraph(verdict)
+    yield text.note(penalty_remark(context), "Open Play to watch the units learn.")

@@ -58,46 +58,40 @@ def margin_panel(context: FitContext) -> Blocks:
             f" Your threshold moves the boundary off that middle, and leaves "
             f"{text.count(int(mistakes), 'training row')} on the wrong side."
         )
-    weights = None
-    if w is not None and len(w) <= 12:
-        weights = text.calculation(f"w = ({', '.join(map(show, w))}),  b = {show(machine.bias)}")
 
     def listed() -> text.Html:
         classes = class_labels(context, fit.y_train[machine.rows])
         return _support_table(context, machine, {"class": classes})
 
-    yield text.stack(
-        text.scores(
-            ("Margin width 2 / ‖w‖", show(machine.width), True),
-            ("Support vectors", f"{len(machine.rows):,}", True),
-        ),
-        weights,
-        text.paragraph(
-            f"{len(machine.rows) - inside} lie on the margin's dashed edges, {inside - wrong} "
-            f"inside the margin, and {wrong} {middle}. No other row affects the fit.{moved}"
-        ),
-        text.note(
-            f"The width is {where}. Slack is how far a row is past its side of the margin. Above "
-            f"1, {slack}. The largest C gives a hard margin, which allows no slack."
-        ),
-        context.cached("support vectors", listed, pair),
+    yield text.scores(
+        ("Margin width 2 / ‖w‖", show(machine.width), True),
+        ("Support vectors", f"{len(machine.rows):,}", True),
     )
+    if w is not None and len(w) <= 12:
+        yield text.calculation(f"w = ({', '.join(map(show, w))}),  b = {show(machine.bias)}")
+    yield text.paragraph(
+        f"{len(machine.rows) - inside} lie on the margin's dashed edges, {inside - wrong} "
+        f"inside the margin, and {wrong} {middle}. No other row affects the fit.{moved}"
+    )
+    yield text.note(
+        f"The width is {where}. Slack is how far a row is past its side of the margin. Above "
+        f"1, {slack}. The largest C gives a hard margin, which allows no slack."
+    )
+    yield context.cached("support vectors", listed, pair)
 
 
 def tube_panel(context: FitContext) -> Blocks:
     (machine,) = context.fit.model.machines_
     total = len(context.dataset.train)
-    yield text.stack(
-        text.scores(("Support vectors", f"{len(machine.rows):,} of {total:,}", True)),
-        text.paragraph(
-            f"The other {total - len(machine.rows):,} training rows lie inside the tube, within "
-            f"ε = {show(context.fit.model.epsilon)} of the prediction, and do not affect it."
-        ),
-        text.note(
-            "Slack is how far a row lies outside the tube. A wider tube has fewer support "
-            "vectors and a flatter fit."
-        ),
-        _support_table(
-            context, machine, {"side": np.where(machine.y > 0, "above", "below").tolist()}
-        ),
+    yield text.scores(("Support vectors", f"{len(machine.rows):,} of {total:,}", True))
+    yield text.paragraph(
+        f"The other {total - len(machine.rows):,} training rows lie inside the tube, within "
+        f"ε = {show(context.fit.model.epsilon)} of the prediction, and do not affect it."
+    )
+    yield text.note(
+        "Slack is how far a row lies outside the tube. A wider tube has fewer support "
+        "vectors and a flatter fit."
+    )
+    yield _support_table(
+        context, machine, {"side": np.where(machine.y > 0, "above", "below").tolist()}
     )

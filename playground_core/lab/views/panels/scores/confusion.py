@@ -57,25 +57,16 @@ def confusion_panel(context: FitContext) -> Blocks:
         ]
         columns[name] = [text.decimal(value) for value in np.hstack(values)]
     columns["rows"] = [*(int(np.sum(truth == label)) for label in labels), "", ""]
-    yield text.stack(
-        text.title(f"Confusion matrix, on the {len(rows):,} {which_rows}"),
-        confusion_table(context),
-        text.title("Class by class"),
-        text.table(columns),
-        text.note(
-            "Precision: of the rows predicted as this class, the share that were right. Recall: of "
-            "this class's rows, the share that were found. F1 is high only if both are."
-        ),
-        _log_loss(context),
+    yield text.title(f"Confusion matrix, on the {len(rows):,} {which_rows}")
+    yield confusion_table(context)
+    yield text.title("Class by class")
+    yield text.table(columns)
+    yield text.note(
+        "Precision: of the rows predicted as this class, the share that were right. Recall: of "
+        "this class's rows, the share that were found. F1 is high only if both are."
     )
-
-
-def _log_loss(context: FitContext) -> text.Html | None:
-    rows, _ = context.judged
-    truth = context.dataset.y[rows]
-    if not context.fit.entry.gives_probabilities or not np.isin(truth, context.fit.labels).all():
-        return None
-    loss = metrics.log_loss(truth, context.fit.responses[rows], labels=context.fit.labels)
-    return text.paragraph(
-        f"Log loss: {text.decimal(loss)}. Lower is better; it penalises confident mistakes."
-    )
+    if context.fit.entry.gives_probabilities and np.isin(truth, context.fit.labels).all():
+        loss = metrics.log_loss(truth, context.fit.responses[rows], labels=context.fit.labels)
+        yield text.paragraph(
+            f"Log loss: {text.decimal(loss)}. Lower is better; it penalises confident mistakes."
+        )

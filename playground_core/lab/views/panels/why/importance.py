@@ -74,7 +74,7 @@ def _which(context: FitContext, found: Importance, order: list[int], max_bars: i
         if clear
         else "No column clearly helps the model."
     )
-    yield Chart("permutation", chart, verdict, _height(len(shown)))
+    yield Chart("permutation", chart, verdict, charts.bars_height(len(shown)))
     rows = text.count(found.n_rows, "held-out row" if found.is_cross_validated else "test row")
     yield text.paragraph(verdict)
     yield text.note(
@@ -83,10 +83,6 @@ def _which(context: FitContext, found: Importance, order: list[int], max_bars: i
         "Correlated columns can replace each other, so each may look unimportant.",
         f"The top {len(shown)} of {len(order)} are shown." if order != shown else "",
     )
-
-
-def _height(count: int) -> int:
-    return charts.bars_height(max(count, 2))
 
 
 def _how(context: FitContext, order: list[int]) -> Blocks:
@@ -149,7 +145,8 @@ def _impurity(context: FitContext) -> Blocks:
     names = [context.fit.names.features[at] for at in order]
     yield text.title("Impurity importance")
     chart = charts.bars(names, impurity[order], "Share of the decrease in impurity")
-    yield Chart("impurity", chart, f"{names[0]} lowers the impurity most.", _height(len(order)))
+    summary = f"{names[0]} lowers the impurity most."
+    yield Chart("impurity", chart, summary, charts.bars_height(len(order)))
     yield text.note(
         "This comes from the training rows, and favours columns with many values, even pure "
         "noise. Where the two disagree, trust permutation importance."

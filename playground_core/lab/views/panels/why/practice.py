@@ -132,11 +132,10 @@ def _checking(practice: Practice) -> Blocks:
     shown = (exercise.blanks[last] for last in practice.shown if last == max(practice.solved))
     told = told or [str(Line(blank.label, blank.expression)) for blank in shown]
     tone = "warning" if practice.marks.mistake else "info"
-    yield text.stack(
-        text.notice(practice.verdict, tone) if practice.verdict else None,
-        *(text.calculation(line, role="status") for line in told),
-        text.note(
-            "Type decimals, fractions or powers of ten, and skip any step you like. Rounding is "
-            f"carried forward. {NOT_AN_EXAM}"
-        ),
+    yield text.notice(practice.verdict, tone)
+    for line in told:
+        yield text.calculation(line, role="status")
+    yield text.note(
+        "Type decimals, fractions or powers of ten, and skip any step you like. Rounding is "
+        f"carried forward. {NOT_AN_EXAM}"
     )

@@ -94,17 +94,17 @@ def row_marks(context: FitContext, places: Floats) -> list[Spec]:
     return [*ringed, *starred_row(context, places)]
 
 
-def _about_the_row(context: FitContext) -> text.Html | None:
+def _about_the_row(context: FitContext) -> str:
     """Which row the probe is. Off the plane, the fields alone would not tell."""
     dataset = context.dataset
     if plot_kinds.is_plane(context, dataset) or len(rows := _probed_rows(context)) != 1:
-        return None
+        return ""
     which = f"This is row {dataset.rows[rows[0]] + 1:,}"
     if dataset.target is None or dataset.task == "cluster":
-        return text.paragraph(f"{which}.")
+        return f"{which}."
     actual = dataset.target.show(dataset.target.values[rows[0]], 6)
     kind = "test" if rows[0] in dataset.test else "training"
-    return text.paragraph(f"{which}, a {kind} row. Its actual {dataset.target.name} is {actual}.")
+    return f"{which}, a {kind} row. Its actual {dataset.target.name} is {actual}."
 
 
 def verdict(context: FitContext) -> str:
@@ -157,13 +157,6 @@ def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.
     return field | {"kind": "select", "options": options, "prompt": "Choose…"}
 
 
-def _extrapolation(context: FitContext) -> text.Html | None:
-    if context.dataset.is_text or context.dataset.task == "cluster":
-        return None
-    note = outside_note(context.dataset, context.scene.values_at(_place(context)[None]), "point")
-    return text.notice(note) if note else None
-
-
 def panel(context: FitContext) -> Blocks:
     yield form(coordinates(context))
     if not context.recipe["probe"]:
@@ -177,11 +170,12 @@ def panel(context: FitContext) -> Blocks:
         yield text.paragraph(words)
         return
     explanation = _explanation(context)
-    yield text.stack(
-        _about_the_row(context), text.notice(explanation.sentence, "info"), _extrapolation(context)
-    )
-    if context.fit.balance_note:
-        yield text.note(context.fit.balance_note)
+    yield text.paragraph(_about_the_row(context))
+    yield text.notice(explanation.sentence, "info")
+    if not context.dataset.is_text and context.dataset.task != "cluster":
+        values = context.scene.values_at(_place(context)[None])
+        yield text.notice(outside_note(context.dataset, values, "point"))
+    yield text.note(context.fit.balance_note)
     if context.dataset.is_text:
         yield from word_shares(context, probed_row(context))
     if len(explanation.evidence.nodes):

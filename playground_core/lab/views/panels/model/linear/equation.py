@@ -89,12 +89,10 @@ def equation_panel(context: FitContext) -> Blocks:
     if zeros := np.count_nonzero(fit.model.coef_ == 0):
         verb = "is" if zeros == 1 else "are"
         remarks.append(f"{zeros} of the {fit.model.coef_.size} coefficients {verb} exactly 0.")
-    yield text.stack(
-        text.title("The fitted equation"),
-        *lines,
-        text.note(*remarks),
-        *_category_lines(context, found),
-    )
+    yield text.title("The fitted equation")
+    yield from lines
+    yield text.note(*remarks)
+    yield from _category_lines(context, found)
     if has_one_output and len(found.terms) > 2 and not is_long:
         yield from coefficients.bars(context, shown)
     # The charts below show the error.

@@ -34,12 +34,9 @@ def panel(context: FitContext) -> Blocks:
     # Terms go by their place, as a column may be called "intercept" too.
     terms, hint = dict(enumerate(table.names)), "The coefficient to explain."
     at, term_field = context.menu("view.term", "Calculation for", hint, terms, 1)
-    yield text.stack(
-        None if table.noise else text.notice(_EXACT, "info"),
-        text.paragraph(_verdict(table, level)),
-        _table(table, at),
-        text.note(_small_print(context, table)),
-    )
+    yield text.paragraph(_verdict(table, level)) if table.noise else text.notice(_EXACT, "info")
+    yield _table(table, at)
+    yield text.note(_small_print(context, table))
     yield form(level_field, forms.note(_about_the_bands(context)), term_field)
     yield PAUSE
     yield from explanation_steps(coefficient_steps(table, found.X, found.y, at, level))
@@ -61,8 +58,6 @@ def _table(table: CoefficientTable, chosen: int) -> text.Html:
 
 
 def _verdict(table: CoefficientTable, level: float) -> str:
-    if not table.noise:
-        return ""
     terms = zip(table.names[1:], table.p_values[1:], strict=True)
     clear = [text.shorten(name, 30) for name, p in terms if p < 1 - level]
     interval = f"{level:.0%} interval"

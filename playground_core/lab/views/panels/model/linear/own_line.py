@@ -172,14 +172,14 @@ def panel(context: FitContext) -> Blocks:
         yield text.stack(_table(context, judged), text.note(_remarks(context, judged[_FIT])))
         return
     own = replace(judged[_FIT], fit=context.fit)
-    line = _crossing(context, weights)
-    yield text.stack(
-        *equation_lines(context, Equation(["", *context.fit.names.features], weights, 15, True)),
-        text.calculation(line) if line else None,
-        _table(context, {"Yours": own, **judged}),
-        text.note(_remarks(context, own)),
-        *(text.notice(f"The fit: {note}") for note in fitted.notes),
-    )
+    terms = ["", *context.fit.names.features]
+    yield from equation_lines(context, Equation(terms, weights, 15, True))
+    if line := _crossing(context, weights):
+        yield text.calculation(line)
+    yield _table(context, {"Yours": own, **judged})
+    yield text.note(_remarks(context, own))
+    for note in fitted.notes:
+        yield text.notice(f"The fit: {note}")
     yield form(forms.row(_DISCARD, forms.setter("Work out a point", {"panel": "why"})))
     with np.errstate(all="ignore"):
         steps = list(own.steps())

@@ -62,14 +62,10 @@ def panel(context: FitContext) -> Blocks:
     if not count:
         return
     whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
-    yield text.stack(
-        text.note(
-            text.first_few(_MAX_LISTED, count, "updates"),
-            f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
-            "The weights are those of the scaled features."
-            if fit.scaler or fit.term_scaler
-            else "",
-            "Open Play to watch the decision boundary move.",
-        ),
-        context.cached("updates", lambda: _table(context)),
+    yield text.note(
+        text.first_few(_MAX_LISTED, count, "updates"),
+        f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
+        "The weights are those of the scaled features." if fit.scaler or fit.term_scaler else "",
+        "Open Play to watch the decision boundary move.",
     )
+    yield context.cached("updates", lambda: _table(context))

@@ -106,9 +106,8 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
 def stability_panel(context: FitContext) -> Blocks:
     turn, dataset = context.chosen(_RESAMPLE), context.dataset
     recipes = {"One tree": context.recipe.changed(_ONE_TREE), "The forest": context.recipe}
-    yield form(
-        forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
-    )
+    again = forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)
+    yield form(forms.row(again))
 
     def drawn() -> dict[str, list[str]]:
         resample = bootstrap.resampled(dataset, next(bootstrap.resamples(dataset, turn)))
