@@ -101,6 +101,6 @@ def test_with_drawn_rows_the_curve_stays_and_the_parts_are_not_offered():
     ("task", "label"), [("classify", "Bayes boundary"), ("regress", "True function")]
 )
 def test_the_panel_is_named_for_its_task_in_a_row_of_segments(task, label):
-    views = [field for field in App(f"/{task}?panel=truth").fields if field.get("key") == "panel"]
-    assert views[1]["kind"] == "segments"
-    assert ["truth", label] in views[1]["options"]
+    (views,) = [field for field in App(f"/{task}?panel=truth").fields if field["label"] == "View"]
+    assert views["kind"] == "segments"
+    assert ["truth", label] in views["options"]
