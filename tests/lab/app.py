@@ -198,9 +198,11 @@ class App:
 
     def panels(self):
         """Open each panel in turn."""
-        for tab, _ in self.field("panel")["options"]:
+        (tabs,) = (field for field in self.fields if field["kind"] == "tabs")
+        for tab, _ in tabs["options"]:
             self.set("panel", tab)
-            views = [field for field in self.fields if field.get("key") == "panel"][1:]
+            choosers = (field for field in self.fields if field.get("key") == "panel")
+            views = [field for field in choosers if field["kind"] != "tabs"]
             yield tab
             for view, _ in views[0]["options"][1:] if views else ():
                 self.set("panel", view)
