@@ -56,7 +56,11 @@ _ROOMY_LINES = 22
 
 def fold(practice: Practice) -> Spec | None:
     context = practice.context
-    if context.state.is_presenting:
+    # A model that shows no calculation has no exercise on any table.
+    is_unexplained = not _lacks_point(practice) and not any(
+        step.lines or step.table for step in practice.exercise.explanation.steps
+    )
+    if context.state.is_presenting or is_unexplained:
         return None
     is_attempted = _has_exercise(practice) and practice.attempt.texts
     return forms.fold(
@@ -99,9 +103,12 @@ def _pages(
     return document(title, pages)
 
 
+def _lacks_point(practice: Practice) -> bool:
+    return practice.kind == POINT and not practice.context.recipe["probe"]
+
+
 def _has_exercise(practice: Practice) -> bool:
-    lacks_point = practice.kind == POINT and not practice.context.recipe["probe"]
-    return not lacks_point and bool(practice.exercise.blanks)
+    return not _lacks_point(practice) and bool(practice.exercise.blanks)
 
 
 def _exercises(context: FitContext, count: int) -> Iterator[tuple[str, Practice]]:
