@@ -45,6 +45,8 @@ class Cache:
         """
         place = self, name, key
         found = []
+        # The other maker may be waiting for memory, so a job that holds any does not wait for it.
+        can_wait = not ((job := scheduler.current.get()) and job.reserved)
 
         def find_or_claim() -> bool:
             with budget.lock:
@@ -52,7 +54,7 @@ class Cache:
                     found.append(budget.results.entries[place][0].value)
                 elif (alive := self._alive.get(place)) is not None:
                     found.append(alive)
-                elif place in self._being_made:
+                elif can_wait and place in self._being_made:
                     return False
                 else:
                     self._being_made.add(place)

@@ -177,6 +177,22 @@ def test_a_result_that_many_ask_for_at_once_is_made_once():
         assert [answer.result(60) for answer in answers] == [[True]] * 3
 
 
+def test_a_job_does_not_wait_for_a_result_whose_maker_waits_for_its_memory():
+    cache = Cache(is_shared=True)
+
+    def maker():
+        with scheduler.job():
+            return cache.get("fit", "a", lambda: budget.reserve(200 * MEGABYTE, "") or "made")
+
+    with ThreadPoolExecutor(1) as pool:
+        with scheduler.job(lambda: pytest.fail("Each job waits for the other.")):
+            budget.reserve(200 * MEGABYTE, "")
+            other = pool.submit(maker)
+            until(lambda: any(job.wanted for job in scheduler.jobs))
+            assert cache.get("fit", "a", lambda: "made") == "made"
+        assert other.result(60) == "made"
+
+
 def test_a_second_visitor_to_a_link_fits_nothing(monkeypatch):
     first = App("/classify?data=penguins&model=svm&probe=45,200")
     monkeypatch.setattr(context, "fit_model", None)

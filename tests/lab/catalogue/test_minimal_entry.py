@@ -10,7 +10,9 @@ from playground_core.lab.catalogue import FIRST_MODEL
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.recipe import page_controls
+from playground_core.lab.state.state import default_recipe
 from playground_core.lab.views.screens import DOWNLOADS
+from playground_core.lab.views.search.index import index
 from tests.experiments import csv_bytes, for_entries, shop
 from tests.lab.app import App
 
@@ -70,9 +72,14 @@ SOURCES = {
 def toys_in_the_catalogue(monkeypatch):
     monkeypatch.setitem(catalogue.FAMILIES, "Toys", TOYS)
     monkeypatch.setattr(catalogue, "ENTRIES", (*catalogue.ENTRIES, *TOYS))
-    page_controls._model_choice.cache_clear()
+    forget_the_catalogue()
     yield
-    page_controls._model_choice.cache_clear()
+    forget_the_catalogue()
+
+
+def forget_the_catalogue():
+    for cached in page_controls._model_choice, default_recipe, index:
+        cached.cache_clear()
 
 
 def download_everything(app):

@@ -62,16 +62,16 @@ def fold(practice: Practice) -> Spec | None:
     )
     if context.state.is_presenting or is_unexplained:
         return None
+    count, variants = context.option(VARIANTS) if can_vary(context) else (0, None)
     is_attempted = _has_exercise(practice) and practice.attempt.texts
-    return forms.fold(
-        "Print a worksheet",
-        context.option(VARIANTS)[1] if can_vary(context) else None,
-        forms.row(
-            forms.download("Worksheet", SHEET_NAME),
-            None if context.state.withheld else forms.download("Answer key", KEY_NAME),
-            forms.download("My answers", ANSWERS_NAME) if is_attempted else None,
-        ),
+    files = forms.row(
+        forms.download("Worksheet", SHEET_NAME),
+        None if context.state.withheld else forms.download("Answer key", KEY_NAME),
+        forms.download("My answers", ANSWERS_NAME) if is_attempted else None,
     )
+    if not (count or _has_exercise(practice)):
+        files = forms.note("There is no exercise to print yet.")
+    return forms.fold("Print a worksheet", variants, files)
 
 
 def can_vary(context: FitContext) -> bool:

@@ -124,6 +124,6 @@ def test_users_text_stays_text():
 
 def test_variants_need_no_point_to_be_chosen_first():
     app = App("/classify?model=knn&panel=practice")
-    with pytest.raises(Refusal, match="no exercise to print"):
-        app.download("Worksheet")
+    assert "no exercise to print" in app.text
+    assert "Worksheet" not in [field["label"] for field in app.fields]
     assert len(pages(app.set("own.variants", "2").download("Worksheet"))) == 2
