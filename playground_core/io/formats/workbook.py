@@ -70,7 +70,7 @@ def _open_zip(raw: bytes) -> Book:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
     def rows_of(name: str) -> tuple[Iterator[list], int]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         book.close()
         return (sheet.iter_rows(), sheet.start[1]) if sheet.start else (iter([[]]), 0)
 
