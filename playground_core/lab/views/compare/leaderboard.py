@@ -10,12 +10,12 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate import leaderboard
-from playground_core.lab.experiment.evaluate.cross_validation import Estimate, cross_validate
+from playground_core.lab.experiment.evaluate.cross_validation import Estimate
 from playground_core.lab.experiment.evaluate.leaderboard import Entrant
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.evaluate.tuning import Ranking, rank_estimates
 from playground_core.lab.experiment.export.downloads import to_csv
-from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, SHARED, Recipe
+from playground_core.lab.experiment.recipe.recipe import SHARED, Recipe
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, verdicts
@@ -112,50 +112,15 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     yield Box("ranks", list(_rows(board)))
     yield form(forms.row(forms.download("Leaderboard as CSV", FILE_NAME)))
     yield text.note(
-        "Click a model to open it. Each fold tunes its settings on its own training rows. The "
-        "settings shown were tuned on all the training rows. Bars are 95% intervals. A model "
-        "is “behind” only if the best model beats it significantly on the same folds. The "
-        "test rows are not used."
+        "Bars are 95% intervals. A model is “behind” only if the best model beats it "
+        "significantly on the same folds. Each fold tunes its settings on its own training "
+        "rows, and the test rows are not used. Click a model to open it with the settings "
+        "shown, which were tuned on all the training rows. Its own cross-validated score can "
+        "then differ, so compare models by the scores here."
     )
     for one in board.unfit:
         yield text.note(f"{one.recipe.entry.label} has no score. {one.problem}")
     yield from map(text.note, dataset.notes)
-    yield PAUSE
-    yield from _once_opened(context, board, dataset)
-
-
-def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
-    """Each model's score here beside the one on its own page, where they differ, and why."""
-
-    def score(recipe: Recipe) -> float:
-        try:
-            return cross_validate(recipe, context.tables.dataset(recipe)).score.value
-        except Refusal:  # Its own page will say why.
-            return np.nan
-
-    # On a large table, each model's own cross-validation can take longer than the whole board.
-    is_large = len(dataset.train) >= leaderboard.MAX_ROWS
-    columns: dict[str, list[str]] = {"model": [], "on the leaderboard": [], "once opened": []}
-    entrants = board.ranked[:1] if is_large else board.ranked
-    recipes = {one.recipe.key(*FIT, *SCORE): one.recipe for one in entrants}
-    opened = context.one_by_one("Scoring the opened models", recipes, score, keep=len(recipes))
-    for entrant, own, value in zip(entrants, board.scores, opened, strict=False):
-        here, there = text.score(board.metric, own.value), text.score(board.metric, value)
-        if here != there:
-            columns["model"].append(entrant.recipe.entry.label)
-            columns["on the leaderboard"].append(here)
-            columns["once opened"].append(there)
-    if not (columns["model"] or is_large):
-        return
-    yield text.title("Why an opened model can show another score")
-    yield text.paragraph(
-        "The leaderboard tunes each model afresh inside every fold, so its score is the fair "
-        "one for comparing models. An opened model keeps the settings shown in every fold. "
-        f"It is also free of the leaderboard's limits of {leaderboard.MAX_FITS} folds and "
-        f"{leaderboard.MAX_ROWS:,} training rows."
-    )
-    if columns["model"]:
-        yield text.table(columns)
 
 
 def _settings(entrant: Entrant) -> str:
@@ -169,10 +134,11 @@ def _settings(entrant: Entrant) -> str:
 
 def _rows(board: Board, can_open: bool = True, is_whole: bool = True) -> Blocks:
     metric, scores = board.metric, [*board.scores, board.baseline]
-    # The scale runs from the baseline to the best, so one very bad model cannot stretch it.
-    ends = [
-        end for one in (scores[0], board.baseline) for end in (one.value, *one.interval(metric))
-    ]
+    # The scale leaves out the models behind the baseline, so that a very bad one can't stretch it.
+    floor = board.baseline.value
+    better = (one for one in scores if (one.value < floor) == metric.lower_is_better)
+    fitting = (scores[0], board.baseline, *better)
+    ends = [end for one in fitting for end in (one.value, *one.interval(metric))]
     low, high = np.nanmin(ends), np.nanmax(ends)
 
     def cells(score: Estimate, verdict: str, settings: str) -> text.Html:

@@ -98,19 +98,15 @@ def test_the_leaderboard_ranks_opens_and_downloads():
     assert f"k {app.query['model.n_neighbors']}" in by_name["k-nearest neighbours"]["settings"]
 
 
-def test_the_leaderboard_gives_the_score_that_each_model_opens_with():
-    app = App("/compare?data=weather-numeric&split.folds=2&split.repeats=1&panel=leaderboard")
-    board = list(csv.reader(app.download("Leaderboard as CSV").splitlines()))[1:-1]
-    buttons = {label: app.button(label)["event"] for label, *_ in board}
-    told, start, differences = app.text.partition("once opened")[2], app.state, 0
-    for label, score, *_ in board:
-        app.state = start
-        here = f"{float(score):.1%}"
-        opened = app.send(buttons[label]).set("panel", "folds")
-        there = opened.scores["Cross-validated accuracy"].split()[0]
-        assert (f"{label} {here} {there}" in told) == (here != there)
-        differences += here != there
-    assert differences
+def test_the_leaderboard_draws_whole_the_interval_of_each_model_that_beats_the_baseline():
+    app = App("/compare?data.n_samples=40&split.folds=3&split.repeats=1&panel=leaderboard")
+    rows = list(csv.reader(app.download("Leaderboard as CSV").splitlines()))[1:]
+    scores, lows, highs = np.array([row[1:4] for row in rows], dtype=float).T
+    bars = re.findall(r'<i style="left:[\d.]+%;width:([\d.]+)%"', app.markup)
+    better = scores >= scores[-1]
+    assert highs[better].max() > highs[0] or lows[better].min() < lows[-1]
+    widths = 100 * (highs - lows) / (highs[better].max() - lows[better].min())
+    assert np.array(bars, dtype=float)[better] == pytest.approx(widths[better], abs=0.1)
 
 
 def test_the_leaderboard_leaves_out_a_column_that_leaks_the_target():
