@@ -13,12 +13,14 @@ _MIN_DISTINCT = 20
 _MIN_ZEROS = 3
 # A zero is doubtful if the next value is this many times further than values there usually are.
 _FAR = 5
+# A long tail ends over this many times the median, and a cap within this many times that end.
+_TAIL = 3
 
 Codes = dict[str, float]
 
 
-def likely_codes(table: Table) -> Codes:
-    """By column name, a code that lies so far from the other values that it must mean missing."""
+def _far_values(table: Table) -> Codes:
+    """By column name, a value that looks like a code and lies far from the others."""
     from playground_core.io.numbers import likely_missing_code
 
     def find() -> Codes:
@@ -29,12 +31,20 @@ def likely_codes(table: Table) -> Codes:
     return table.remembered("codes", None, find)
 
 
-def doubtful_zeros(table: Table) -> Codes:
-    """The columns in which 0 may mean missing, as a blood pressure of 0 does. The user decides."""
-    return {column.name: 0.0 for column in table if _has_doubtful_zeros(column)}
+def likely_codes(table: Table) -> Codes:
+    """By column name, a code that must mean missing."""
+    far = _far_values(table)
+    return {name: code for name, code in far.items() if not _may_be_a_cap(table[name], code)}
+
+
+def _may_be_a_cap(column: Column, code: float) -> bool:
+    """Whether a long tail reaches towards the code, as incomes do towards “99,999 or more”."""
+    top = column.distinct[-2]
+    return bool(0 < code < _TAIL * top and top > _TAIL * np.nanmedian(column.values))
 
 
 def _has_doubtful_zeros(column: Column) -> bool:
+    """Whether 0 may mean missing, as a blood pressure of 0 does. The user decides."""
     values = column.distinct
     if not column.is_number or column.origin or len(values) < _MIN_DISTINCT or values[0] != 0:
         return False
@@ -56,8 +66,9 @@ def read_codes(given: Sequence[str] | None, table: Table) -> Codes:
 
 
 def possible_codes(table: Table, given: Sequence[str] | None) -> Codes:
-    """Those that Set up asks about: the likely ones, the doubtful zeros and any that are given."""
-    codes = doubtful_zeros(table) | likely_codes(table) | read_codes(given, table)
+    """Those that Set up asks about: far values, doubtful zeros and any that are given."""
+    zeros = {column.name: 0.0 for column in table if _has_doubtful_zeros(column)}
+    codes = zeros | _far_values(table) | read_codes(given, table)
     return {name: codes[name] for name in table.by_name if name in codes}
 
 

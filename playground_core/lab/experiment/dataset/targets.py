@@ -20,6 +20,7 @@ _TARGET_WORDS = _CLASS_WORDS | {
     *("outcome", "response", "result", "category", "diagnosis", "survived", "churn", "quality"),
     *("price", "sales"),
 }
+_LABEL_WORDS = {"true", "actual", "id", "code"}
 _MAX_NUMBERED_CLASSES = 10
 
 
@@ -158,6 +159,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
 
 
 def _are_true_labels(column: Column, table: Table) -> bool:
-    if column.is_number:
-        return bool(_CLASS_WORDS.intersection(name_words(column.name)))
-    return is_named_target(column, table, "classify") or column is table.columns[-1]
+    words, is_last = set(name_words(column.name)), column is table.columns[-1]
+    if column.is_number:  # A “ticket class” among the features is one of them.
+        return bool(words & _CLASS_WORDS) and (is_last or words <= _CLASS_WORDS | _LABEL_WORDS)
+    return is_named_target(column, table, "classify") or is_last

@@ -3,7 +3,7 @@
 from playground_core.explanation import phrases
 from playground_core.formatting import show as show_number
 from playground_core.lab.experiment.columns.missing_codes import (
-    doubtful_zeros,
+    likely_codes,
     possible_codes,
     read_codes,
 )
@@ -126,8 +126,8 @@ def _missing_codes(recipe: Recipe) -> Spec | None:
     options = {
         name: f"{show_number(code, 10)} in {text.shorten(name, 30)}" for name, code in codes.items()
     }
-    has_zeros = any(codes[name] == 0 for name in doubtful_zeros(table))
-    label = "Do any of these mean a missing value?" if has_zeros else "Taken for missing values"
+    is_sure = codes == likely_codes(table)
+    label = "Taken for missing values" if is_sure else "Do any of these mean a missing value?"
     ticked = list(read_codes(given, table))
     field = forms.choice("set-up.missing", label, options, ticked, "checks")
     return field | forms.sends(events.MarkMissing())

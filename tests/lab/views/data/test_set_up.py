@@ -124,6 +124,22 @@ def test_an_unfair_feature_is_named_above_the_score_with_a_button_that_mends_it(
     assert not app.alerts
 
 
+def test_a_possible_cap_is_kept_and_asked_about():
+    gain = np.where(ROWS % 3, 0, np.geomspace(100, 45_000, 60).round())
+    columns = {"gain": np.where(ROWS % 20, gain, 99_999), "age": np.where(ROWS % 20, ROWS, 999)}
+    app = App().upload("t.csv", csv_bytes(columns | {"x": ROWS % 7, "class": CHURN}))
+    field = app.field("set-up.missing")
+    assert ([name for name, _ in field["options"]], field["value"]) == (["gain", "age"], ["age"])
+    assert (app.context.table["gain"].filled, app.alerts) == (60, "")
+
+
+@pytest.mark.parametrize(("name", "labels"), [("MSSubClass", ""), ("true_label", "true_label")])
+def test_only_a_column_named_as_a_label_is_kept_from_clustering(name, labels):
+    columns = {name: ROWS % 3, "u": np.sin(ROWS), "v": np.cos(ROWS), "w": np.sin(2 * ROWS)}
+    app = App("/cluster").upload("t.csv", csv_bytes(columns))
+    assert app.state.recipe["data.target"] == labels
+
+
 def test_codes_are_missing_and_doubtful_zeros_are_asked_about():
     sensor, pressure = RNG.normal(10, 1, 60).round(2), RNG.integers(60, 100, 60)
     columns = {"sensor": np.where(ROWS % 6, sensor, -200), "pressure": pressure * (ROWS % 10 > 0)}
