@@ -52,6 +52,18 @@ def test_users_text_stays_text_in_every_kind_of_file(visit, tmp_path):
     assert table[1][-3:] == ["-1500", "0", "'=1+1"]
 
 
+def test_a_saved_table_has_its_folded_rows_or_is_named_as_a_part(visit):
+    user = visit("/regress?data=tips&data.extra=size,day&prep.degree=2&model=ridge&panel=equation")
+    folded = user.page.locator(".pg-rest").first.locator("tbody tr").count()
+    saved = rows_of(user.save("The fitted equation: CSV"))
+    assert len(saved) == 1 + 12 + folded > 13
+    sizes = [abs(float(row[2])) for row in saved[1:-1]]
+    assert (sizes, saved[-1][0]) == (sorted(sizes, reverse=True), "intercept")
+
+    user.follow("/regress?data=tips&model=tree&model.max_depth=none&panel=rules")
+    assert len(rows_of(user.save("Part of"))) == 101
+
+
 def test_the_keyboard_enlarges_a_panel_and_print_fits_one_page(visit):
     user = visit(f"{SMALL_TREE}&panel=threshold", color_scheme="dark")
     opener = user.page.get_by_role("button", name="Enlarge, save or print")

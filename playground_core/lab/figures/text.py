@@ -161,8 +161,13 @@ def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Htm
     return tag("dl", *(entry(*item) for item in items), class_="pg-scores")
 
 
-def table(columns: Mapping[Any, Any], marked: Collection[int] = (), kind: str = "") -> Html:
-    """`columns` has the cells under each heading, and `marked` the rows to highlight."""
+def table(
+    columns: Mapping[Any, Any], marked: Collection[int] = (), kind: str = "", is_part: bool = False
+) -> Html:
+    """`columns` has the cells under each heading, and `marked` the rows to highlight.
+
+    `is_part` says that some were left out, so that a saved copy is named as a part.
+    """
     texts = [
         [cell if isinstance(cell, str) else cell_text(cell) for cell in cells]
         for cells in columns.values()
@@ -174,7 +179,9 @@ def table(columns: Mapping[Any, Any], marked: Collection[int] = (), kind: str = 
         [f'<td class="{side}">{escape(cell)}</td>' for cell in column]
         for column, side in zip(texts, aligned, strict=True)
     ]
-    return table_of_cells(head, zip(*cells, strict=True), marked, kind)
+    return table_of_cells(
+        head, zip(*cells, strict=True), marked, f"{kind} pg-part" if is_part else kind
+    )
 
 
 def table_of_cells(

@@ -52,7 +52,8 @@ function tableOffer(/** @type {HTMLTableElement} */ table, /** @type {Element | 
   const columns = `Table: ${[...table.rows[0].cells].map(wordsOf).filter(Boolean).join(", ")}`;
   const kind = Object.keys(TABLE_NAMES).find((selector) => table.closest(selector));
   const name = TABLE_NAMES[kind] ?? (before?.matches(".pg-title") ? wordsOf(before) : columns);
-  return { name, ways: { CSV: () => download(`${fileName(name)}.csv`, asCsv(table)) } };
+  const line = table.closest(".pg-part") ? `Part of “${name}”` : name;
+  return { name: line, ways: { CSV: () => download(`${fileName(line)}.csv`, asCsv(table)) } };
 }
 
 function textOffer(/** @type {Element} */ panel) {
@@ -67,7 +68,7 @@ function textOffer(/** @type {Element} */ panel) {
 export function offers(/** @type {string} */ model) {
   const panel = document.querySelector(".st-key-panel");
   const [plot, player] = [charts.get("main"), panel.querySelector(".pg-player")];
-  const items = shownIn(panel, `${PICTURES}, .pg-title, table:has(tr), button[data-file$=".csv"]`).map((node, at, all) => {
+  const items = shownIn(panel, `${PICTURES}, .pg-title, table:has(tr):not(.pg-rest *), button[data-file$=".csv"]`).map((node, at, all) => {
     if (node.matches(PICTURES)) return pictureOffer(node, model);
     if (node.matches("table")) return tableOffer(node, all[at - 1]);
     // The server writes these, which have more than the screen shows.

@@ -5,7 +5,7 @@ import { settings } from "../page/dom.js";
 /** @typedef {string | {latex: string}} Run */
 /** @typedef {{isTitle?: boolean, runs?: Run[], latex?: string, rows?: string[][], code?: string[]}} Part */
 
-const PARTS = `.pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, .pg-code figure, table,
+const PARTS = `.pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, .pg-code figure, table:not(.pg-rest *),
   .pg-ranks button, .pg-ranking, .field:not(.bare, [data-key="panel"])`;
 const NUMBER = /^[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−-]?\d+)?%?$/;
 // Excel needs this mark to take a file for UTF-8.
@@ -21,6 +21,7 @@ function runsOf(/** @type {any} */ node) {
   if (node.nodeType === Node.TEXT_NODE) return [node.data.replace(/[\s\p{Cc}]/gu, " ")];
   if (node.matches('.pg-mark, [aria-hidden="true"]')) return [];
   if (node.matches(".pg-maths")) return [{ latex: node.dataset.latex }];
+  if (node.matches(".pg-effect")) return [node.title];
   if (node.matches("input")) return [node.type === "checkbox" ? (node.checked ? "yes" : "no") : node.value];
   const runs = [...node.childNodes].flatMap(runsOf);
   if (node.matches("th :is(.pg-note, small)")) return [" (", ...runs, ")"];
@@ -31,7 +32,11 @@ const joinedRuns = (/** @type {Run[]} */ runs) => runs.map((run) => (typeof run 
 
 export const wordsOf = (/** @type {Element} */ node) => joinedRuns(runsOf(node));
 
-const rowsOf = (/** @type {HTMLTableElement} */ table, read = wordsOf) => [...table.rows].map((row) => [...row.cells].map(read));
+/** A long table goes on in the fold below it. */
+function rowsOf(/** @type {HTMLTableElement} */ table, read = wordsOf) {
+  const rest = table.parentElement.nextElementSibling?.querySelectorAll(":scope.pg-rest tbody tr") ?? [];
+  return [...table.rows, ...rest].map((row) => [...row.children].map(read));
+}
 
 /** A control's name and value, as words. */
 export function settingOf(/** @type {Element} */ field) {

@@ -5,6 +5,7 @@ import io
 import re
 
 import numpy as np
+import pytest
 
 from playground_core.lab.experiment.evaluate.leaderboard import contest
 from tests.experiments import copied, csv_bytes, frauds, random_walk

@@ -115,7 +115,7 @@ def likelihoods_panel(context: FitContext) -> Blocks:
         zip(class_labels(context, fit.labels), chances, strict=True)
     )
     yield text.title("Priors and likelihoods")
-    yield text.table(columns, marked=[0])
+    yield text.table(columns, marked=[0], is_part=len(names) > _MAX_ROWS)
     yield text.note(
         "Below the prior, each cell is a likelihood: the probability of that value given the "
         "class, after smoothing.",

@@ -90,7 +90,7 @@ def _merges(context: FitContext, number: int | None) -> Blocks:
         "height": [float(tree.heights[at]) for at in shown],
         "cut": ["below" if at < made else "above" for at in shown],
     }
-    yield text.table(columns, marked=[number - 1 - start] if number else [])
+    yield text.table(columns, marked=[number - 1 - start] if number else [], is_part=size < count)
     is_tied = context.cached("ties", lambda: tied_merges(model, context.fit.X_train))
     if tied := [at + 1 for at in shown if is_tied[at]]:
         yield text.note(

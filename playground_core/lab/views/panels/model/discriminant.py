@@ -1,5 +1,6 @@
 """Discriminant analysis: Fisher's direction, and each class's mean and covariance."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def fisher_panel(context: FitContext) -> Blocks:
     for at, name in enumerate(["first", "second"][: w.shape[1]]):
         title = "w" if w.shape[1] == 1 else f"{name} ({text.percent(shares[at])})"
         columns[title] = [*w[shown, at], ratios[at]]
-    yield text.table(columns, marked=[len(shown)])
+    yield text.table(columns, marked=[len(shown)], is_part=len(w) > len(shown))
     yield text.note(
         "Along w, the ratio of between-class to within-class variance is greatest. One "
         "unit is one within-class standard deviation.",
@@ -112,18 +113,19 @@ def distributions_panel(context: FitContext) -> Blocks:
     gaussians, labels = model.gaussians_, class_labels(context, fit.labels)
     means: dict[str, Any] = {"class": labels, "prior": gaussians.priors}
     means |= {f"{name} ": gaussians.means[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
-    yield text.stack(text.title("Priors and means"), text.table(means))
+    table = partial(text.table, is_part=len(features) > MAX_FEATURES)
+    yield text.stack(text.title("Priors and means"), table(means))
     if model.is_pooled:
         yield text.title("The shared covariance")
-        yield text.table(matrix_table(features, gaussians.covariances[0], "Σ"))
+        yield table(matrix_table(features, gaussians.covariances[0], "Σ"))
         w, b = gaussians.linear_terms(np.zeros(len(features)))
         weights = {f"w({name})": w[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
         yield text.title("Each class's score, w · x + b")
-        yield text.table({"class": labels, **weights, "b": b})
+        yield table({"class": labels, **weights, "b": b})
     else:
         yield text.title("Each class's covariance")
         for label, covariance in zip(labels[:_MAX_MATRICES], gaussians.covariances, strict=False):
-            yield text.table(matrix_table(features, covariance, label))
+            yield table(matrix_table(features, covariance, label))
     is_drawn = fit.is_direct and not context.dataset.is_on_a_line
     yield text.note(
         first_few_remark(len(features)),

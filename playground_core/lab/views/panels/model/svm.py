@@ -34,7 +34,9 @@ def _support_table(context: FitContext, machine: svm.Machine, side: dict) -> tex
     }
     more = text.note(text.first_few(_LISTED, len(machine.rows), "support vectors"))
     attributes = {"open": ""} if len(order) <= 8 else {}
-    return text.details("List the support vectors", text.table(columns), more, **attributes)
+    return text.details(
+        "List the support vectors", text.table(columns, is_part=bool(more)), more, **attributes
+    )
 
 
 def margin_panel(context: FitContext) -> Blocks:

@@ -78,7 +78,7 @@ def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
         columns[name] = [
             text.score(context.scoring.metric, score) for score in [*scores[listed], overall]
         ]
-    return text.table(columns, marked=[len(listed)])
+    return text.table(columns, marked=[len(listed)], is_part=size < count)
 
 
 def _about_the_folds(dataset: Dataset, folds: Folds) -> str:

@@ -51,10 +51,11 @@ def bars(context: FitContext, found: Equation) -> Blocks:
         yield text.note(f"The {_MAX_BARS} largest of {len(names)}.")
 
 
-def _bar(share: float) -> text.Html:
-    """A bar from the middle of its cell: to the right if `share` is above 0, and full at ±1."""
+def _bar(effect: float, largest: float) -> text.Html:
+    """A bar from the middle of its cell: to the right if `effect` is above 0."""
+    share = effect / largest
     place = f"margin-left:{50 + 50 * min(share, 0):.1f}%;width:{50 * abs(share):.1f}%"
-    return text.tag("div", text.tag("div", style=place), class_="pg-effect")
+    return text.tag("div", text.tag("div", style=place), class_="pg-effect", title=f"{effect:.4g}")
 
 
 def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> list[text.Html]:
@@ -68,12 +69,13 @@ def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> list[
         for name, weights in zip(outputs, found.weights, strict=True):
             columns[name] = [show(weights[at], found.digits) for at in places]
         if len(outputs) == 1:
-            shares = (_bar(effects[0, at - 1] / largest) if at else "" for at in places)
-            columns["importance"] = list(shares)
+            columns["importance"] = [
+                _bar(effects[0, at - 1], largest) if at else "" for at in places
+            ]
         return text.table(columns, kind="pg-long pg-coefficients")
 
     first, rest = order[:_ROWS_IN_VIEW], order[_ROWS_IN_VIEW:]
     if not len(rest):
         return [part(first, True)]
     more = f"{text.count(len(rest), 'more term')}, and the intercept"
-    return [part(first, False), text.details(more, part(rest, True))]
+    return [part(first, False), text.details(more, part(rest, True), class_="pg-rest")]

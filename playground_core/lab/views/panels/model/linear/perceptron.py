@@ -39,7 +39,7 @@ def _table(context: FitContext) -> text.Html:
     }
     if len(fit.labels) == 2:
         del columns["For"]
-    return text.table(columns)
+    return text.table(columns, is_part=run.count > _MAX_LISTED)
 
 
 def panel(context: FitContext) -> Blocks:

@@ -58,7 +58,7 @@ def rounds_panel(context: FitContext) -> Blocks:
         else "",
         text.first_few(_MAX_ROUNDS, model.n_iter_, "rounds"),
     )
-    yield text.table(columns)
+    yield text.table(columns, is_part=model.n_iter_ > _MAX_ROUNDS)
 
 
 def margins_panel(context: FitContext) -> Blocks:

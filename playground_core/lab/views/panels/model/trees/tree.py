@@ -217,7 +217,7 @@ def rules_panel(context: FitContext) -> Blocks:
         columns["then"] = [rule.prediction for rule in shown]
         columns["rows"] = [rule.n_rows for rule in shown]
     more = text.first_few(_MAX_RULES, len(rules), "rules")
-    yield text.table(columns)
+    yield text.table(columns, is_part=bool(more))
     yield text.note("One rule for each leaf, with its training rows.", more)
     yield form(forms.row(forms.download("Rules as text", RULES_NAME)))
 
