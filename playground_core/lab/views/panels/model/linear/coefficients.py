@@ -58,7 +58,7 @@ def _bar(effect: float, largest: float) -> text.Html:
     return text.tag("div", text.tag("div", style=place), class_="pg-effect", title=f"{effect:.4g}")
 
 
-def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> list[text.Html]:
+def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> text.Html:
     """The terms, most important first. `outputs` names each row of the equation's weights."""
     effects = _effects(context, found)
     order, largest = _by_importance(effects), np.abs(effects).max() or 1
@@ -76,6 +76,6 @@ def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> list[
 
     first, rest = order[:_ROWS_IN_VIEW], order[_ROWS_IN_VIEW:]
     if not len(rest):
-        return [part(first, True)]
+        return part(first, True)
     more = f"{text.count(len(rest), 'more term')}, and the intercept"
-    return [part(first, False), text.details(more, part(rest, True), class_="pg-rest")]
+    return text.stack(part(first, False), text.details(more, part(rest, True), class_="pg-rest"))

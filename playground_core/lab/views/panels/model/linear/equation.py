@@ -122,12 +122,12 @@ def _written(context: FitContext, found: Equation) -> list[text.Html]:
     if len(sides) > 1:
         heads = [f"{text.shorten(str(label), 14)} " for label in context.fit.labels]
         lead = text.paragraph("Each class's score adds up each term times its coefficient.")
-        return [lead, *coefficients.table(context, found, heads)]
+        return [lead, coefficients.table(context, found, heads)]
     verb = "raises" if context.dataset.task == "regress" else "raises the"
     lead = text.paragraph(
         f"A positive coefficient {verb}", text.joined(text.tag("b", sides[0]), ".")
     )
-    return [lead, *coefficients.table(context, found, ["coefficient"])]
+    return [lead, coefficients.table(context, found, ["coefficient"])]
 
 
 def _category_lines(context: FitContext, found: Equation) -> list[text.Html]:
