@@ -41,11 +41,11 @@ def _residuals(context: FitContext) -> Blocks:
             if name == "training":
                 adjusted = text.decimal(metrics.adjusted_r2_score(*pair, terms))
             columns[name] = [r2, adjusted, *(error(*pair) for error in _ERRORS)]
+    remark = f"Adjusted R² allows for {text.count(terms, 'term')}, and is for the training rows."
+    if not context.fit.entry.is_straight:  # Only a linear model has one parameter for each term.
+        columns, remark = {name: [r2, *rest] for name, (r2, _, *rest) in columns.items()}, ""
     yield text.table(columns)
-    yield text.note(
-        f"The baseline predicts the training mean for the {context.judged[1]}. Adjusted R² "
-        f"allows for {text.count(terms, 'term')}, and applies only to the training rows."
-    )
+    yield text.note(f"The baseline predicts the training mean for the {context.judged[1]}.", remark)
     residuals, shown = dataset.y - predicted, plotted_rows(dataset)
     colour = style(0).colour
     trained, tested = (np.intersect1d(shown, rows) for rows in (dataset.train, dataset.test))

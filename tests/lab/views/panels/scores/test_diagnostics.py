@@ -39,3 +39,9 @@ def test_the_qq_plot_has_normal_quantiles_and_sorted_residuals():
 @pytest.mark.parametrize("chart", ["qq", "leverage"])
 def test_an_exact_fit_has_no_residuals_to_draw(chart):
     assert "The fit is exact" in App(f"/regress?data.noise=0&panel=errors&view.chart={chart}").text
+
+
+def test_only_a_linear_model_has_an_adjusted_r2():
+    assert "adjusted R² 0.896" in App("/regress?model=linear&panel=errors").text
+    for model in "splines", "gp", "tree":
+        assert "djusted" not in App(f"/regress?model={model}&panel=errors").text
