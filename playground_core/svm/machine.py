@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from playground_core.base import Estimator
+from playground_core.numerics.noise import without_noise
 from playground_core.resources import progress
 from playground_core.svm.fast.interior_point import interior_point
 from playground_core.svm.fast.smo import smo
@@ -72,7 +73,7 @@ def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
         rows=problem.rows[support],
         dual=dual[support],
         slack=problem.per_row(slack)[support],
-        bias=bias + problem.offset,
+        bias=float(without_noise(bias + problem.offset, np.abs(problem.targets).max())),
         w=w,
         norm=float(np.sqrt(max(squared, 0.0))),
         objective=float(squared / 2 + problem.C @ slack),

@@ -250,3 +250,10 @@ def test_many_rows_need_no_square_matrix(kernel):
 def test_bad_parameters_are_refused(model, cause):
     with pytest.raises(ValueError, match=cause):
         model.fit(*MOONS)
+
+
+def test_the_bias_of_a_symmetric_table_is_exactly_zero():
+    assert SVC().fit([[0, 0], [2, 2], [0, 1], [2, 1]], list("abab")).intercept_ == 0
+    assert (
+        SVR(kernel="poly").fit([[-1], [0], [1], [2], [-2]], [-1, 0, 1, 2.2, -2.2]).intercept_ == 0
+    )
