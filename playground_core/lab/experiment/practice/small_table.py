@@ -21,6 +21,11 @@ def small_table(entry: Entry, seed: int) -> SmallTable:
     rng = np.random.default_rng(seed)
     if entry.task == "regress":
         columns = _line(rng)
+    elif entry.task == "cluster" and entry.gives_probabilities:
+        # Two groups overlap on a line, so that EM has work to do. In a plane, so few rows would
+        # give singular covariances.
+        steps = rng.integers([0, 3, 3, 4, 3, 3], [9, 4, 4, 5, 4, 4], endpoint=True)
+        columns = {"x": steps.cumsum().tolist()}
     else:
         count = 3 if entry.inputs.kind == "numbers" else 4
         first, second = _cluster(rng, count, 2), _cluster(rng, count, 5)

@@ -127,3 +127,11 @@ def test_variants_need_no_point_to_be_chosen_first():
     assert "no exercise to print" in app.text
     assert "Worksheet" not in [field["label"] for field in app.fields]
     assert len(pages(app.set("own.variants", "2").download("Worksheet"))) == 2
+
+
+def test_a_mixtures_practice_table_leaves_em_work_to_do_and_no_cluster_collapses():
+    app = seeded("/cluster?model=gmm", "fit")
+    for seed in range(20):
+        model = app.set("view.seed", str(seed)).fit.model
+        assert model.n_iter_ > 3
+        assert model.covariances_.min() > 1
