@@ -101,7 +101,7 @@ def download(label: str, name: str) -> Spec:
 def save_menu(title: str = "") -> Spec:
     """The menu that enlarges, saves and prints what is on screen. `title` heads a saved picture."""
     label = "Enlarge, save or print"
-    return {"kind": "menu", "key": "own.save", "label": label, "title": title, "local": True}
+    return {"kind": "menu", "key": "own.save", "label": label, "title": title}
 
 
 def setter(label: str, changes: Mapping[str, Any], **options: Any) -> Spec:

@@ -54,7 +54,8 @@ export function menuField(spec) {
   // The menu follows a panel that is still being computed.
   const fill = () => {
     const at = items().indexOf(document.activeElement);
-    const size = back.disabled ? { Enlarge: () => setEnlarged(true) } : {};
+    // Presenting has its own Whole screen, and its own use for Escape.
+    const size = back.disabled && document.body.dataset.presenting !== "true" ? { Enlarge: () => setEnlarged(true) } : {};
     const lines = [{ name: "Panel", ways: { ...size, Print: () => print() } }, ...offers(spec.title)];
     list.replaceChildren(...lines.map((line) => offerLine(line, close)));
     items()[at]?.focus();

@@ -131,9 +131,10 @@ def _other_calculations(
 
 
 def _chooser(context: FitContext, current: str) -> Block:
+    save = forms.save_menu("Your line" if context.set_aside else context.fit.entry.label)
     if context.state.is_presenting:
         menu = forms.choice("panel", "Panel", on_offer(context), current, bare=True)
-        chooser = form(forms.row(menu, presenting.size_button(context)))
+        chooser = form(forms.row(menu, presenting.size_button(context), save))
         return Box("whole" if presenting.is_whole(context) else "card", [chooser])
     grouped = tabs(context)
     siblings = next(ids for ids in grouped.values() if current in ids)
@@ -142,8 +143,7 @@ def _chooser(context: FitContext, current: str) -> Block:
     kind = "segments" if sum(map(len, within.values())) <= _LETTERS_IN_TWO_ROWS else "select"
     return form(
         forms.row(
-            forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
-            forms.save_menu("Your line" if context.set_aside else context.fit.entry.label),
+            forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True), save
         ),
         forms.choice("panel", "View", within, current, kind, bare=kind == "segments")
         if len(within) > 1

@@ -1,6 +1,6 @@
 """Removes from a screen the controls that a class link's `show` does not list.
 
-A page that is being presented loses its export buttons too.
+A page that is being presented loses its export buttons too, but keeps the panel's menu.
 """
 
 from collections.abc import Iterable, Sequence
