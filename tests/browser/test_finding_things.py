@@ -4,6 +4,19 @@ from playwright.sync_api import expect
 
 from tests.textbook_terms import TERMS
 
+# What is typed, and the name of the chart that it leads to.
+PICTURES = {
+    "hinge loss": "margin-losses",
+    "calibration curve": "calibration",
+    "compare ROC curves": "precision",
+    "Q-Q plot": "qq",
+    "leverage": "leverage",
+    "percentile interval": "coefficients",
+    "B-spline": "basis",
+    "marginal likelihood": "posterior",
+    "random restarts": "starts",
+}
+
 
 def test_search_finds_each_term_of_a_textbooks_index(visit):
     user = visit("/classify?data.n_samples=40").sees("Classical ML Playground", ".pg-intro")
@@ -30,3 +43,21 @@ def test_a_typed_k_means_exercise_is_checked_in_a_few_actions(visit):
     expect(user.page.locator(".pg-player")).to_be_in_viewport()
     expect(user.page.locator(".pg-training-steps .pg-text").first).to_be_in_viewport()
     user.sees("3.606", ".pg-training-steps")  # √13, from the third row to the first centroid.
+
+
+def test_each_picture_for_choosing_a_model_is_found_and_a_grid_cell_sets_its_values(visit):
+    user = visit("/classify?data.n_samples=40&model=svm")
+
+    def find(term, chart):
+        user.page.get_by_role("combobox", name="Search for a term").fill(term)
+        user.page.keyboard.press("Enter")
+        found = user.page.locator(f'.pg-chart[data-name^="{chart}"] .nsewdrag').first
+        expect(found).to_be_visible()
+        assert not user.settle().page.locator('.st-key-panel [role="alert"]').count()
+        return found
+
+    find("grid search", "grid").click(position={"x": 5, "y": 5})
+    user.sees("yours", '.pg-chart[data-name="grid"]').settle()
+    assert (user.query["model.C"], user.query["model.gamma"]) == ("0.001", "1000")
+    for term, chart in PICTURES.items():
+        find(term, chart)

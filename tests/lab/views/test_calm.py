@@ -17,7 +17,7 @@ def in_view(fields):
             yield from in_view(field["children"])
         elif field["kind"] in ("segments", "tabs", "tiles"):
             yield from field["options"]
-        elif field["kind"] in ("slider", "select", "button", "fold", "text"):
+        elif field["kind"] in ("slider", "select", "button", "fold", "text", "menu"):
             yield field
 
 
@@ -98,6 +98,8 @@ def test_what_teaches_nothing_is_out_of_view_until_a_link_uses_it(link, key, val
     assert key not in menu(app, "Animation")
     assert App(f"{link}&{key}={value}").field(key)["value"] == value
     assert App(f"{link}&show={key}").field(key)
+    app.set("panel", "share").set("own.show", [key])
+    assert App(app.button("Copy link")["link"]).field(key)
 
 
 def test_a_link_still_opens_the_animation_of_an_idle_setting():

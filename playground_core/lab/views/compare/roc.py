@@ -53,7 +53,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         Chart("roc", roc_figure, "Each model's ROC curve.", 380),
         Chart("precision", precision_figure, "Each model's precision-recall curve.", 380),
     ]
-    yield Box("pair", pair)
+    yield Box("halves", pair)
     others = "all the other classes" if len(np.unique(dataset.truth)) > 2 else "the other class"
     yield text.note(
         f"The curves are for “{positive}” against {others}, on the {len(rows):,} {which_rows}. "

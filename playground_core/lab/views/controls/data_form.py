@@ -28,11 +28,13 @@ from playground_core.validation.refusal import Refusal
 TYPING_GRID: dict[str, str | None] = {"data": "draw", "view.data": "type"}
 
 
-def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
+def fields(
+    recipe: Recipe, controls: Iterable[Control], with_idle: bool = False
+) -> tuple[list[Spec], list[Spec]]:
     """The fields of the controls that apply now: those in view, and those in the "More" fold."""
     groups: tuple[list[Spec], list[Spec]] = [], []
     for control in controls:
-        if not control.applies(recipe.settings) or recipe.leaves_idle(control):
+        if not control.applies(recipe.settings) or (recipe.leaves_idle(control) and not with_idle):
             continue
         value = recipe[control.key]
         if isinstance(control, Choice) and control.usual:

@@ -22,7 +22,9 @@ _VARIANT_HELP = "Which algorithm of this family to fit."
 _IN_PANELS = ("positive", "cost.false_alarm", "cost.miss", "split.folds", "split.repeats")
 
 
-def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+def model_fields(
+    context: Context, dataset: Dataset | None, with_idle: bool = False
+) -> tuple[list[Spec], list[Spec]]:
     recipe = context.recipe
     if dataset is not None and dataset.is_text:
         preparation = ["prep.text", "prep.max_features"]
@@ -40,7 +42,7 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
         # It changes no prediction, and a straight model's equation is in the original units.
         idle = recipe.entry.is_straight and recipe["prep.degree"] == 1
         controls |= {key: replace(controls[key], folded=True, idle=idle) for key in _SCALING}
-    shown, folded = fields(recipe, (controls[key] for key in keys))
+    shown, folded = fields(recipe, (controls[key] for key in keys), with_idle)
     return start_form.suited_to_data(context, dataset, shown), folded
 
 
@@ -72,7 +74,7 @@ def show(context: Context, dataset: Dataset | None) -> Blocks:
 def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:
     """Every control that a lecturer can choose to show, by key."""
     found: list[Spec] = [picker(recipe) | {"bare": False}]
-    for group in (*model_fields(context, dataset), *data_fields(context, dataset)):
+    for group in (*model_fields(context, dataset, with_idle=True), *data_fields(context, dataset)):
         found += group
     for key in ("model.criterion", "threshold", "score", "data"):
         if key in recipe.controls:

@@ -85,7 +85,7 @@ PANELS = {
     "inference": Panel(
         "Inference", inference.panel, inference.marks, needs_plane=True, reveals=_FIT_AND_LOSS
     ),
-    "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
+    "loss": Panel("Loss curve", equation.loss_panel, reveals=_LOSS),
     "losses": Panel("Loss by margin", losses.panel, reveals=_LOSS),
     "path": Panel(
         "Regularisation path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)
@@ -147,7 +147,9 @@ PANELS = {
         "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=AnswerKind.OTHER_SCORES)
     ),
     "importance": Panel("Feature importance", importance.panel, reveals=_SCORES_AND_PICTURES),
-    "stability": Panel("Variance", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
+    "stability": Panel(
+        "Tree against forest", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES
+    ),
     "stages": Panel(
         "Stages", ensemble.stages_panel, reveals=Reveals(AnswerKind.LOSS, AnswerKind.MODEL)
     ),
@@ -172,7 +174,7 @@ PANELS = {
     "network": Panel(
         "Network", network.panel, needs_plane=True, view=network.view, reveals=_WEIGHTS
     ),
-    "epochs": Panel("Loss", network.loss_panel, reveals=_LOSS),
+    "epochs": Panel("Loss curve", network.loss_panel, reveals=_LOSS),
     "elbow": Panel("Choose k", cluster.elbow_panel, reveals=_TUNING),
     "starts": Panel("Starts", starts.panel, reveals=_FIT_AND_LOSS),
     "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
@@ -235,7 +237,7 @@ PANELS = {
         reveals=Reveals(AnswerKind.CROSS_VALIDATION),
     ),
     "curves": Panel(
-        "Learning curves",
+        "Tuning",
         learning_curves.panel,
         reveals=Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),
@@ -291,8 +293,8 @@ def _tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
         own += context.fit.entry.picture.line_panels
     has_pca = context.dataset.projection is not None
     grouped = {
-        "Model": (*own, "losses", own_line.ID, "inference", "3d", "pca"),
-        "Scores": (*SCORE_PANELS[context.dataset.task], truth.ID),
+        "Model": (*own, "losses", own_line.ID, "3d", "pca"),
+        "Scores": (*SCORE_PANELS[context.dataset.task], "inference", truth.ID),
         "Why": ("why", "practice", "importance", "pca-sums"),
         "Play": ("play",),
         "How it works": ("about", "code", "pca-about"),

@@ -17,6 +17,7 @@ _SPELLINGS = {
     "iser": "izer",
     "bour": "bor",
     "centre": "center",
+    "++": " plus plus",
 }
 
 

@@ -7,7 +7,10 @@ from tests.lab.app import App, with_table
 
 
 def changes(app):
-    return [parse_number(app.scores[name].removesuffix("%")) for name in ("One tree", "The forest")]
+    return [
+        parse_number(app.scores[f"Spread of {name}"].removesuffix("%"))
+        for name in ("one tree", "the forest")
+    ]
 
 
 @pytest.mark.parametrize(

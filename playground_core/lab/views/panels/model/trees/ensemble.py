@@ -136,9 +136,10 @@ def stability_panel(context: FitContext) -> Blocks:
     else:
         shown = [text.percent(spread) for spread in spreads]
         meaning = f"the share of the {len(rows):,} {called} on which two fits disagree"
-    yield text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True)))
+    labels = "Spread of one tree", "Spread of the forest"
+    yield text.scores(*((name, one, True) for name, one in zip(labels, shown, strict=True)))
     yield text.note(
-        f"Each figure is {meaning}, over fits to up to {count} resamples. Lower means less "
+        f"The spread is {meaning}, over fits to up to {count} resamples. Lower means less "
         "variance. A resample is a bootstrap sample: training rows drawn with replacement."
     )
 
@@ -173,6 +174,6 @@ def stages_panel(context: FitContext) -> Blocks:
     yield Chart("stages", figure, f"{name} after each stage.", 300)
     yield text.note(
         "Each stage lowers the training loss. If the test loss turns upwards, the later stages "
-        "are overfitting. To choose their number fairly, use Learning curves under Scores."
+        "are overfitting. To choose their number fairly, use Tuning under Scores."
     )
     yield from show_member(context)
