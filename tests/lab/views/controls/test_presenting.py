@@ -17,7 +17,7 @@ def keys(app):
 def test_the_wall_shows_what_was_ticked_and_the_panel_before_share():
     app = App(f"{SMALL}&panel=confusion").set("panel", "share")
     app.set("own.show", ["data.noise"]).set("own.hide", ["boundary"]).press("Present")
-    assert keys(app) == {"data.noise", "panel", "view.size"}
+    assert keys(app) == {"data.noise", "panel", "view.size", "own.save"}
     assert not app.of_kind(FileBox)
     wanted = {"present": "true", "panel": "confusion", "show": "data.noise", "hide": "boundary"}
     assert wanted.items() <= app.query.items()
