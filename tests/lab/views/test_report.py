@@ -38,6 +38,13 @@ def customers(**more):
     return {"name": names, "age": age, "spend": spend, "visits": visits, **more, "left": left}
 
 
+def test_it_names_the_columns_in_which_a_code_was_taken_for_missing():
+    sensor = np.where(np.arange(120) % 9, np.linspace(1, 2, 120).round(3), -200)
+    app = App().upload("t.csv", as_csv(customers(sensor=sensor))).open("/classify")
+    words = words_of(app.set("panel", "share").download("Report"))
+    assert "In sensor, one number was taken as a code for a missing value." in words
+
+
 def written(tmp_path, experiment):
     experiment.report(tmp_path / "report.html")
     return (tmp_path / "report.html").read_text("utf-8")

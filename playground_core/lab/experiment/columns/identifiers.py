@@ -124,7 +124,7 @@ def unusable(column: Column, task: str = "") -> str:
         if common[common >= 5].sum() < column.filled / 2:
             return "too many rare categories"
     if column.is_nearly_constant:
-        return "nearly always the same value"
+        return f"{'nearly always' if column.n_distinct > 1 else 'always'} the same value"
     return ""
 
 

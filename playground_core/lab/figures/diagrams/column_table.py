@@ -68,7 +68,7 @@ def values(column: Column) -> str:
         held = f"{column.n_distinct:,} different values"
     else:
         pairs = zip(*shares(column), strict=True)
-        held = ", ".join(f"{_name(column, code)} {n / column.filled:.0%}" for code, n in pairs)
+        held = ", ".join(f"{_name(column, code)} ({n / column.filled:.0%})" for code, n in pairs)
     n_missing = len(column.values) - column.filled
     return f"{held}; {n_missing:,} missing" if n_missing else held
 

@@ -44,14 +44,15 @@ def _influence(context: FitContext) -> Influence:
 
 def _some(count: int) -> Ints:
     """The positions to draw among that many sorted values: both ends, and some between them."""
-    between = np.linspace(0, count - 1, _MAX_DOTS - 2 * _EXTREMES).astype(int)
-    ends = np.arange(min(count, _EXTREMES))
-    return np.unique(np.r_[ends, between, count - 1 - ends])
+    if count <= _MAX_DOTS:
+        return np.arange(count)
+    between = np.linspace(_EXTREMES, count - 1 - _EXTREMES, _MAX_DOTS - 2 * _EXTREMES)
+    return np.r_[:_EXTREMES, between.round().astype(int), count - _EXTREMES : count]
 
 
 def _dots(context: FitContext, xs: Floats, ys: Floats, rows: Ints) -> Spec:
     labels = [f"row {row + 1:,}" for row in context.dataset.rows[rows].tolist()]
-    return markers(xs, ys, ACCENT, size=6.5, edge_width=0.4, hovertext=labels, hoverinfo="x+y+text")
+    return markers(xs, ys, ACCENT, size=6.5, edge_width=0, hovertext=labels, hoverinfo="x+y+text")
 
 
 def _standardised(context: FitContext) -> tuple[Floats, Ints, str]:
@@ -125,7 +126,7 @@ def leverage(context: FitContext) -> Blocks:
         "Cook's distance": found.cooks_distance[listed],
     }
     n_alone = int(np.isnan(found.standardised).sum())
-    yield text.table(columns)
+    yield text.table(columns, is_part=len(listed) < len(order))
     yield text.note(
         "Leverage measures how unusual a training row's features are. Its mean is "
         f"{n_coefficients}/{len(train):,} = {show(n_coefficients / len(train))}. Cook's distance "
