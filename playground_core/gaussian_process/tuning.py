@@ -11,8 +11,6 @@ from playground_core.resources import progress
 from playground_core.validation.checks import Floats
 
 AUTO = "auto"
-# The ranges that are searched, in powers of ten times the mean of y².
-_SIGNAL_RANGE, _NOISE_RANGE = (-4, 2), (-5, 1)
 _MAX_LENGTHS = 16
 
 
@@ -63,10 +61,9 @@ def _best_variances(R: Floats, y: Floats, signal: Any, noise: Any) -> tuple[floa
     eigenvalues, vectors = np.linalg.eigh(R)
     eigenvalues = eigenvalues.clip(EPSILON * eigenvalues[-1])
     squares, size = (y @ vectors) ** 2, np.mean(y**2) or 1.0
-    signals, noises = (
-        size * np.logspace(*ends, 9) if given == AUTO else np.array([given], dtype=float)
-        for given, ends in ((signal, _SIGNAL_RANGE), (noise, _NOISE_RANGE))
-    )
+    # With less signal than size / n, the band would be thinner than the standard error of a mean.
+    signals = size * np.geomspace(1 / len(y), 100, 9) if signal == AUTO else np.full(1, signal)
+    noises = size * np.geomspace(1e-5, 10, 9) if noise == AUTO else np.full(1, noise)
     for _ in range(7):
         variances = signals[:, None, None] * eigenvalues + noises[:, None]
         with np.errstate(over="ignore"):
