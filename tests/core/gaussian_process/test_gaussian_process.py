@@ -104,10 +104,9 @@ def test_too_many_rows_are_refused():
 
 def test_the_band_holds_the_true_function_when_the_target_is_only_noise():
     rng, inside = np.random.default_rng(0), []
-    settings = dict.fromkeys(("length_scale", "alpha", "signal_variance"), "auto")
     for _ in range(30):
         X, y = rng.uniform(-3, 3, (30, 1)), rng.normal(size=30)
-        model = GaussianProcessRegressor(**settings, normalize_y=True).fit(X, y)
+        model = GaussianProcessRegressor(**ALL_AUTO, normalize_y=True).fit(X, y)
         mean, sd = model.predict(X, return_std=True)
         inside.append(np.abs(mean) < 1.96 * sd)
     assert np.mean(inside) > 0.85
