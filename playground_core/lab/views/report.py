@@ -166,9 +166,8 @@ def _data(context: FitContext) -> Blocks:
 
 def _preparation(context: FitContext) -> Iterator[str]:
     fit = context.fit.as_given
-    if coded := [
-        c.name for c in (*fit.dataset.features, fit.dataset.target) if c and c.missing_code
-    ]:
+    columns = *fit.dataset.features, fit.dataset.target
+    if coded := [column.name for column in columns if column and column.missing_code]:
         yield f"In {listed(coded, _MAX_NAMES)}, one number was taken as a code for a missing value."
     if fit.dataset.has_missing and fit.step(Fill):
         yield "A missing value is filled in with the training rows' median or commonest category."

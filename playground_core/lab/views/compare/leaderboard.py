@@ -137,8 +137,7 @@ def _rows(board: Board, can_open: bool = True, is_whole: bool = True) -> Blocks:
     # The scale leaves out the models behind the baseline, so that a very bad one can't stretch it.
     floor = board.baseline.value
     better = (one for one in scores if (one.value < floor) == metric.lower_is_better)
-    fitting = (scores[0], board.baseline, *better)
-    ends = [end for one in fitting for end in (one.value, *one.interval(metric))]
+    ends = [(one.value, *one.interval(metric)) for one in (scores[0], board.baseline, *better)]
     low, high = np.nanmin(ends), np.nanmax(ends)
 
     def cells(score: Estimate, verdict: str, settings: str) -> text.Html:

@@ -34,9 +34,8 @@ def _support_table(context: FitContext, machine: svm.Machine, side: dict) -> tex
     }
     more = text.note(text.first_few(_LISTED, len(machine.rows), "support vectors"))
     attributes = {"open": ""} if len(order) <= 8 else {}
-    return text.details(
-        "List the support vectors", text.table(columns, is_part=bool(more)), more, **attributes
-    )
+    table = text.table(columns, is_part=bool(more))
+    return text.details("List the support vectors", table, more, **attributes)
 
 
 def margin_panel(context: FitContext) -> Blocks:

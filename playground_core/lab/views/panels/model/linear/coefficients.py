@@ -69,9 +69,8 @@ def table(context: FitContext, found: Equation, outputs: Sequence[str]) -> text.
         for name, weights in zip(outputs, found.weights, strict=True):
             columns[name] = [show(weights[at], found.digits) for at in places]
         if len(outputs) == 1:
-            columns["importance"] = [
-                _bar(effects[0, at - 1], largest) if at else "" for at in places
-            ]
+            sizes = (_bar(effects[0, at - 1], largest) if at else "" for at in places)
+            columns["importance"] = list(sizes)
         return text.table(columns, kind="pg-long pg-coefficients")
 
     first, rest = order[:_ROWS_IN_VIEW], order[_ROWS_IN_VIEW:]
