@@ -78,7 +78,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
 def test_slow_work_shows_progress_keeps_the_plot_and_can_be_interrupted(visit):
     user = visit("/classify?model=mlp&data=spirals&data.n_samples=3000&data.n_classes=5")
     before = user.pick("Scores").picture
-    user.page.get_by_role("radio", name="Tuning").check()
+    user.page.get_by_role("radio", name="Learning curves").check()
     expect(user.page.get_by_role("progressbar")).to_be_visible()
     assert user.picture == before
     expect(user.page.locator('[data-name="curve"] .point').first).to_be_visible()

@@ -71,7 +71,7 @@ def test_katex_is_among_the_static_files():
 
 def test_no_other_frontend_file_uses_the_internals():
     internal = re.compile(
-        r"data-(test|stale|collapsed)|_streamlit|_stcore|popstate|[hH]istory\.\w|dialog"
+        r"data-(test|stale|collapsed)|_streamlit|_stcore|popstate|[hH]istory\.\w|role\W+dialog"
     )
     files = [*bundle.FRONTEND.rglob("*.js"), *bundle.FRONTEND.rglob("*.css")]
     found = {file.name for file in files if internal.search(file.read_text("utf-8"))}

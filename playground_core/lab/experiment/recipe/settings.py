@@ -281,7 +281,7 @@ SCORE_BY_TASK = {
     task: Choice(
         "score",
         "Score",
-        "The metric used above the plot, in cross-validation and tuning, and on Compare.",
+        "The metric used above the plot, in cross-validation and learning curves, and on Compare.",
         "auto",
         options={"auto": "Automatic"}
         | {id: metric.title for id, metric in METRICS.items() if metric.task == task},

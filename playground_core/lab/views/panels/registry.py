@@ -237,7 +237,7 @@ PANELS = {
         reveals=Reveals(AnswerKind.CROSS_VALIDATION),
     ),
     "curves": Panel(
-        "Tuning",
+        "Learning curves",
         learning_curves.panel,
         reveals=Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),

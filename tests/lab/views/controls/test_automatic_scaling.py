@@ -39,6 +39,6 @@ def test_an_equation_on_scaled_features_can_be_worked_from_the_screen():
     app = App("/regress?data=penguins&model=linear&prep.degree=12&panel=equation")
     found = re.search(r"Standard deviation flipper_length_mm′ (\S+) (\S+)", app.text)
     z = (app.dataset.X[:, 0] - float(found[1])) / float(found[2])
-    written = re.search(r"body_mass_g = (.*?) Scaled", app.text)[1].replace("− ", "+ −")
+    written = re.search(r"body_mass_g = (.*?)\s+Scaled", app.text)[1].replace("− ", "+ −")
     weights = [parse_number(term.split("·")[0]) for term in written.split("+")]
     assert np.polyval(weights[::-1], z) == pytest.approx(app.fit.responses, rel=2e-3)

@@ -174,6 +174,6 @@ def stages_panel(context: FitContext) -> Blocks:
     yield Chart("stages", figure, f"{name} after each stage.", 300)
     yield text.note(
         "Each stage lowers the training loss. If the test loss turns upwards, the later stages "
-        "are overfitting. To choose their number fairly, use Tuning under Scores."
+        "are overfitting. To choose their number fairly, use Learning curves under Scores."
     )
     yield from show_member(context)
