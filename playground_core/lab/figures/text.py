@@ -80,6 +80,11 @@ def decimal(value: float, places: int = 3) -> str:
     return written if abs(value) < 1000 else show(value)
 
 
+def amount(value: float, digits: int = 4) -> str:
+    """A score in the target's units, with separators if it has five or more whole digits."""
+    return f"{value:,.0f}".replace("-", "−") if 1e4 <= abs(value) < 1e15 else show(value, digits)
+
+
 def rough(value: float) -> str:
     """A large number to three digits, such as −7.9e8."""
     if not math.isfinite(value):
@@ -94,7 +99,7 @@ def silhouette(value: float) -> str:
 
 def score(metric: Metric, value: float) -> str:
     if metric.style == "amount":
-        return show(value)
+        return amount(value)
     return percent(value) if metric.style == "percent" else decimal(value)
 
 
@@ -104,7 +109,7 @@ def score_range(metric: Metric, low: float, high: float) -> str:
         return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
     is_small = metric.style == "decimal" and abs(low) < 1000
     first, last = (
-        f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high)
+        f"{round(end, 2) + 0.0:.2f}" if is_small else amount(end, 3) for end in (low, high)
     )
     return f"{first} to {last}".replace("-", "−") if first != last else ""
 

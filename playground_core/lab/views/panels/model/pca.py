@@ -80,7 +80,11 @@ def _loadings(context: FitContext) -> list[text.Html]:
         "′ marks a scaled feature." if context.fit.before_pca.scaler else "",
         text.first_few(_MAX_COMPONENTS, len(context.dataset.features), "components"),
     )
-    return [text.table(columns, marked=range(len(listed), len(listed) + 2)), text.note(remark)]
+    totals, is_part = (
+        range(len(listed), len(listed) + 2),
+        len(context.dataset.features) > _MAX_COMPONENTS,
+    )
+    return [text.table(columns, totals, is_part=is_part), text.note(remark)]
 
 
 def calculation_panel(context: FitContext) -> Blocks:
@@ -100,5 +104,5 @@ def calculation_panel(context: FitContext) -> Blocks:
         for values in [column.values[first]]
     }
     yield text.title(f"{len(explanation.steps) + 1}. Project the rows")
-    yield text.table(scores)
+    yield text.table(scores, is_part=len(first) < len(dataset.train))
     yield text.note("Click a point on the plot to see its own calculation.")

@@ -115,7 +115,7 @@ def _tables(context: FitContext) -> list[text.Html]:
             text.title("What each cluster is like"),
             _profile_table(dataset.features, labels, clusters, with_sizes=True),
         ),
-        text.note(_HOW_TO_READ),
+        text.note(_HOW_TO_READ, text.first_few(_MAX_CLUSTERS, len(np.unique(labels)), "clusters")),
     ]
     if others := _unused_columns(context):
         shown = others[:_MAX_UNFITTED]
@@ -154,7 +154,8 @@ def _profile_table(
         name = text.tag("td", text.shorten(_name(profile), 60))
         rows.append([name, _cell(_mean(profile, profile.overall)), *cells])
     head = [text.tag("th"), *(text.tag("th", name, class_="number") for name in ("all", *heads))]
-    return text.table_of_cells(head, rows, (), "pg-profile")
+    is_part = len(clusters) < len(np.unique(labels))
+    return text.table_of_cells(head, rows, (), "pg-profile pg-part" if is_part else "pg-profile")
 
 
 def _cell(words: str, departure: float = 0.0) -> text.Html:

@@ -40,7 +40,7 @@ def _residuals(context: FitContext) -> Blocks:
             r2, adjusted = text.decimal(metrics.r2_score(*pair)), ""
             if name == "training":
                 adjusted = text.decimal(metrics.adjusted_r2_score(*pair, terms))
-            columns[name] = [r2, adjusted, *(error(*pair) for error in _ERRORS)]
+            columns[name] = [r2, adjusted, *(text.amount(error(*pair)) for error in _ERRORS)]
     remark = f"Adjusted R² allows for {text.count(terms, 'term')}, and is for the training rows."
     if not context.fit.entry.is_straight:  # Only a linear model has one parameter for each term.
         columns, remark = {name: [r2, *rest] for name, (r2, _, *rest) in columns.items()}, ""
