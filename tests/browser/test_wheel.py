@@ -29,5 +29,6 @@ def test_the_wheels_command_starts_the_themed_app_from_anywhere(visit, cold_serv
     assert colour == "rgb(27, 34, 48)"
     user.open("/classify?model=tree").sees("210 rows", ".pg-treedrawing")
     user.open("/cluster?model=kmeans&data.n_samples=30&panel=code").sees("def lloyd")
+    user.page.locator(".pg-player").get_by_role("button", name="Play").click()
     user.page.get_by_label("Frame", exact=True).fill("1")
     expect(user.page.locator("code.running").first).to_contain_text("# Move:")

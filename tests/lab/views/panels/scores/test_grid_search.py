@@ -57,9 +57,10 @@ def test_large_errors_are_written_short_in_a_stated_unit():
     chart = app.charts["grid"]
     assert chart["layout"]["legend"]["title"]["text"] == "MSE in units of 1000"
     labels = chart["data"][1]
-    exact = [float(one.removeprefix("MSE: ")) for one in labels["hovertext"]]
+    exact = [float(one.removeprefix("MSE: ").replace(",", "")) for one in labels["hovertext"]]
     assert [1000 * float(one) for one in labels["text"]] == pytest.approx(exact, rel=1e-3)
     assert max(map(len, labels["text"])) == 5
+    assert "MSE: 327,635" in labels["hovertext"]
 
 
 def test_it_says_what_it_leaves_out(monkeypatch):
