@@ -14,8 +14,10 @@ MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
 MAX_LINE_BYTES = MEGABYTE
 MAX_STRAY_QUOTES = 500_000
+# Titles, headers and footers are not rows of the table.
+SPARE_LINES = 1_000
 # Before parsing: room for an empty line after each row, an index column and a trailing separator.
-MAX_LINES = 2 * MAX_ROWS + 1_000
+MAX_LINES = 2 * MAX_ROWS + SPARE_LINES
 MAX_WIDTH = MAX_COLUMNS + 2
 # Empty cells cost memory but hardly any bytes, so the size of a file does not bound them.
 MAX_CELLS = 30_000_000

@@ -56,6 +56,9 @@ def _split(text: bytes, separator: str | None, notes: Notes) -> Grid:
     widths = [line.count(mark) + 1 for line in lines]
     width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
+    if rows > limits.MAX_ROWS:  # Parsing a table that is far too long would take hundreds of MB.
+        n_filled = sum(1 for _ in re.finditer(rb'\n["-]?\w', text)) - inner_breaks
+        limits.check_shape(n_filled - limits.SPARE_LINES, 0)
     limits.check_cells(rows * width, limits.MAX_CELLS)
     # As measured: the text 3.5 times over, and each cell as text, as a number and in a column.
     budget.reserve(7 * len(text) // 2 + 11 * rows * width, "Keep fewer rows or columns.")
