@@ -60,7 +60,8 @@ class CentredRows:
         self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
         self._last = np.empty(0, bool), np.empty(0)
         # Taking an outlier out of a sum would leave few of the other rows' digits.
-        self._is_even = len(X) > LONG and self._longest < 1e6 * typical_row(lengths)
+        is_large = len(X) > LONG and X.shape[1] > FEW_FEATURES
+        self.can_update = is_large and self._longest < 1e6 * typical_row(lengths)
 
     def members(self, centres: Floats) -> Bools:
         """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
@@ -112,7 +113,7 @@ class CentredRows:
             return (members.view(np.uint8).astype(float) @ self._columns[:-1, :, None])[..., 0]
         columns, (before, totals) = self._columns[:-1], self._last
         moved = None
-        if may_update and self._is_even and members.shape == before.shape:
+        if may_update and members.shape == before.shape:
             moved = (members != before).any(axis=0).nonzero()[0]
         if moved is not None and len(moved) < len(self.X) / 8:
             changes = members[:, moved].astype(float) - before[:, moved]
@@ -141,7 +142,7 @@ def lloyd_in_batch(
     """
     for iteration in count(1):
         # Late in a long run on a long table, few rows change cluster.
-        members, is_long = points.members(centres), iteration > 5 and len(points.X) > LONG
+        members, is_long = points.members(centres), iteration > 5 and points.can_update
         means, sizes = points.means(members, may_update=is_long)
         moves = (means - centres).reshape(len(centres), -1)
         converged = np.vecdot(moves, moves) <= tol * points.variance
