@@ -4,6 +4,8 @@ ADDRESS ?= localhost
 BIN := .venv/bin
 
 .PHONY: run test check bench
+# A benchmark that misses a target fails, and the others must still run.
+.IGNORE: bench
 
 run: .venv/app-ready
 	$(BIN)/streamlit run app.py --server.address $(ADDRESS)
@@ -21,6 +23,8 @@ check: .venv/dev-ready node_modules/ready
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.tables
+	$(BIN)/python -m benchmarks.validation
+	$(BIN)/python -m benchmarks.everything
 	$(BIN)/python -m benchmarks.simulation
 	$(BIN)/python -m benchmarks.reader
 	$(BIN)/python -m benchmarks.wide_tables
