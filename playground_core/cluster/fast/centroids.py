@@ -61,7 +61,7 @@ class CentredRows:
         self._last = np.empty(0, bool), np.empty(0)
         # Taking an outlier out of a sum would leave few of the other rows' digits.
         is_large = len(X) > LONG and X.shape[1] > FEW_FEATURES
-        self.can_update = is_large and self._longest < 1e6 * typical_row(lengths)
+        self.can_update = is_large and self._longest < 1e6 * float(typical_row(lengths))
 
     def members(self, centres: Floats) -> Bools:
         """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
