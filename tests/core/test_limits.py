@@ -3,11 +3,11 @@
 import base64
 import gc
 import io
-import multiprocessing
+import subprocess
 import sys
 import zipfile
 import zlib
-from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -72,5 +72,8 @@ def refuse_everything():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's.")
 def test_each_limit_refuses_within_the_caps():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as capped:
-        capped.submit(refuse_everything).result()
+    # Not `multiprocessing`, which would run whatever an earlier page test left as `__main__`.
+    code = "from tests.core.test_limits import refuse_everything; refuse_everything()"
+    root = Path(__file__).parents[2]
+    capped = subprocess.run([sys.executable, "-c", code], cwd=root, capture_output=True, text=True)
+    assert capped.returncode == 0, capped.stderr
