@@ -51,7 +51,7 @@ class Mixture:
                 standard = self.standardise(cluster, columns)
                 squared[cluster] = np.einsum("ij,ij->j", standard, standard)
         constant = self.log_determinants + len(columns) * math.log(2 * math.pi)
-        return (np.log(self.weights) - constant / 2)[:, None] - squared / 2
+        return -0.5 * squared + (np.log(self.weights) - constant / 2)[:, None]
 
     def standardise(self, cluster: int, columns: Floats) -> Floats:
         """W (x − μ): coordinates in which the cluster is a standard Gaussian, so m is a length."""

@@ -11,6 +11,7 @@ import numpy as np
 from playground_core.numerics.linalg import cholesky_inverse_root
 from playground_core.numerics.noise import (
     matrix_without_noise,
+    may_be_noise,
     weights_without_noise,
     without_noise,
 )
@@ -46,9 +47,9 @@ def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Fl
 
 def mean(rows: Floats) -> Floats:
     # Measured from the first row, a large offset costs no digits, and a constant stays exact.
-    shifted, shares = rows - rows[0], np.ones(len(rows))
-    size = shares @ np.abs(shifted) / len(rows)
-    return without_noise(rows[0] + shares @ shifted / len(rows), size)
+    shifted, ones = np.subtract(rows, rows[0], order="F"), np.ones(len(rows))
+    size = ones @ np.abs(shifted) / len(rows)
+    return without_noise(rows[0] + ones @ shifted / len(rows), size)
 
 
 class Gaussians(NamedTuple):
@@ -78,7 +79,8 @@ class Gaussians(NamedTuple):
         return matrix_without_noise(root @ root.T)
 
     def _without_noise(self, w: Floats) -> Floats:
-        return weights_without_noise(w, 0.0, np.sqrt(self.covariances[0].diagonal()))[0]
+        sd = np.sqrt(self.covariances[0].diagonal())
+        return weights_without_noise(w, 0.0, sd)[0] if may_be_noise(w * sd) else w
 
     def quadratic_scores(self, X: Floats) -> Floats:
         """δ = ln π − ½ ln |Σ| − ½ (x − μ)ᵀ Σ⁻¹ (x − μ)"""
@@ -89,7 +91,7 @@ class Gaussians(NamedTuple):
 
         # Priors: a common class needs less evidence.
         constants = self.log_priors - self.log_determinants / 2
-        return constants[:, None] - distances / 2
+        return -0.5 * distances + constants[:, None]
 
     def linear_terms(self, origin: Floats) -> tuple[Floats, Floats]:
         """With one Σ, what differs between classes is δ = w · x + b.
@@ -135,8 +137,10 @@ def inverted(priors: Floats, means: Floats, covariances: Floats, overall: Floats
     is_shared = (covariances == covariances[0]).all()
     distinct = covariances[: 1 if is_shared else None]
     found = _by_cholesky(distinct, sd) or _by_eigenvectors(distinct, sd, overall)
-    for_each = (np.broadcast_to(part, (len(means), *part.shape[1:])) for part in found)
-    return Gaussians(priors, means, covariances, *for_each)
+    roots, *others = found
+    roots = np.broadcast_to(roots, (len(means), *roots.shape[1:]))
+    for_each = (part.repeat(len(means) if is_shared else 1) for part in others)
+    return Gaussians(priors, means, covariances, roots, *for_each)
 
 
 def _by_cholesky(covariances: Floats, sd: Floats) -> Factors | None:

@@ -70,9 +70,10 @@ def best_ridge_alpha(X: Floats, y: Floats, alphas: Floats) -> float:
 
 def centre(y: Floats) -> tuple[Floats, float]:
     """y − ȳ and ȳ, exact when y is constant."""
-    shift = np.mean(y - y[0])
-    centred = y - y[0] - shift
-    return centred, float(without_noise(y[0] + shift, np.abs(centred).mean()))
+    centred = y - y[0]
+    shift = centred.sum() / len(y)
+    centred -= shift
+    return centred, float(without_noise(y[0] + shift, np.abs(centred).sum() / len(y)))
 
 
 class LinearModel(Regressor):

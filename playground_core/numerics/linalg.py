@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.numerics.noise import LARGEST_SCORE, weights_without_noise, without_noise
+from playground_core.numerics.noise import (
+    LARGEST_SCORE,
+    may_be_noise,
+    weights_without_noise,
+    without_noise,
+)
 from playground_core.validation.checks import SMALLEST_SPREAD, Array, Floats
 
 EPSILON = float(np.finfo(float).eps)
@@ -23,7 +28,11 @@ class Standardised:
 
     def original_units(self, weights: Floats, bias: Floats | float) -> tuple[Floats, Floats]:
         """The w and b for which X w + b = Z weights + bias."""
-        coef, bias = weights_without_noise(weights / self.scale, bias, self.scale)
+        coef = weights / self.scale
+        intercept = bias - coef @ self.mean
+        if not may_be_noise(weights, bias, intercept):
+            return coef, intercept
+        coef, bias = weights_without_noise(coef, bias, self.scale)
         size = np.abs(coef) @ np.minimum(np.abs(self.mean), 100 * self.scale) / 10
         return coef, without_noise(bias - coef @ self.mean, np.minimum(size, LARGEST_SCORE))
 
@@ -39,10 +48,11 @@ def standardise(X: Floats) -> Standardised:
     shift = Z.sum(axis=0) / len(Z)
     Z -= shift
     scale = np.sqrt(np.vecdot(Z.T, Z.T) / len(Z))
+    mean = without_noise(X[0] + shift, scale)
     if np.count_nonzero(constant := scale < SMALLEST_SPREAD):
         Z[:, constant], scale[constant] = 0.0, 1.0
     Z /= scale
-    return Standardised(Z, without_noise(X[0] + shift, np.where(constant, 0, scale)), scale)
+    return Standardised(Z, mean, scale)
 
 
 def svd(A: Floats) -> tuple[Floats, Floats, Floats]:

@@ -23,6 +23,11 @@ def matrix_without_noise(matrices: np.ndarray) -> np.ndarray:
     return without_noise(matrices, 1000 * sd[..., :, None] * sd[..., None, :])
 
 
+def may_be_noise(*terms: Any) -> bool:
+    """Whether any of a score's terms is small enough to be noise. It is a quick first test."""
+    return min(map(abs, np.concatenate(terms, axis=None).tolist())) < NOISE * LARGEST_SCORE
+
+
 def weights_without_noise(
     w: np.ndarray, b: Any, spreads: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -41,7 +41,8 @@ def log_sum_exp(scores: Any, axis: int = -1) -> Floats:
 def softmax(scores: Any, axis: int = -1) -> Floats:
     """exp(s) / Σ exp(s). A score may be −∞, so long as one beside it is finite."""
     scores = np.asarray(scores, dtype=np.float64)
-    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    powers = scores - scores.max(axis=axis, keepdims=True)
+    np.exp(powers, out=powers)
     powers /= powers.sum(axis=axis, keepdims=True)
     return powers
 

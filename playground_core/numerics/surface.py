@@ -46,7 +46,10 @@ def response(model: Any, X: Any) -> Array:
 
 
 def grid_points(xs: Floats, ys: Floats) -> Floats:
-    return np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
+    """Shaped (points, 2), and stored column by column, as NumPy is slow along so short a row."""
+    points = np.empty((2, len(ys), len(xs)))
+    points[0], points[1] = xs, ys[:, None]
+    return points.reshape(2, -1).T
 
 
 def plane(w: Floats, bias: float, xs: Floats, ys: Floats) -> Floats:

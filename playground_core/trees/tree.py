@@ -168,7 +168,7 @@ class Tree:
         asks = ~self.is_leaf & (self.raised == NONE)
         feature = np.where(asks, self.feature, NONE)
         routes = self.routes
-        if not asks[routes.node].all():
+        if len(routes.node) and not asks[routes.node].all():
             routes = routes.renumbered(np.where(asks, np.arange(len(self)), NONE))
         return asker(matrix, feature, np.where(asks, self.threshold, np.inf), routes)
 
@@ -204,7 +204,8 @@ class Tree:
     def ends(self, matrix: FeatureMatrix, rows: Ints | None = None) -> Ints:
         """Where each row ends in each tree, shaped (trees, rows)."""
         rows = np.arange(matrix.n_rows) if rows is None else rows
-        ends = self.descend(matrix, np.tile(rows, len(self.roots)), self.roots.repeat(len(rows)))
+        in_every_tree = rows[None].repeat(len(self.roots), axis=0).ravel()
+        ends = self.descend(matrix, in_every_tree, self.roots.repeat(len(rows)))
         return ends.reshape(len(self.roots), len(rows))
 
     def cut(self, nodes: Sequence[int] | Ints) -> "Tree":

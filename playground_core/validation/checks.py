@@ -27,6 +27,7 @@ Array = NDArray[Any]
 LARGEST_VALUE = 1e150
 # Squares of smaller differences, or of their reciprocals, could leave the range of a float.
 SMALLEST_SPREAD = 1e-100
+_CHOICE_TYPES = str | int | None | numbers.Number | np.bool_
 _TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
@@ -217,7 +218,7 @@ def check_classes(y: Any) -> tuple[Array, Ints]:
 
 
 def check_choice(name: str, value: Any, options: Collection[Any]) -> None:
-    if not isinstance(value, str | numbers.Number | np.bool_ | None) or value not in options:
+    if not isinstance(value, _CHOICE_TYPES) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")
 
 
