@@ -7,12 +7,10 @@ from playground_core.trees import missing_values
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.missing_values import SLIVER, Parts
 from playground_core.trees.pruning import Cut, apply_cuts, pessimistic_errors
+from playground_core.trees.recursive_c45 import ALLOWANCE
 from playground_core.trees.routes import NONE
 from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Bools, Floats, Ints
-
-# C4.5 prefers the smaller tree unless it is worse by more than this many errors.
-ALLOWANCE = 0.1
 
 
 def pessimistic(

@@ -16,6 +16,7 @@ from playground_core.neighbors.knn import k_nearest
 from playground_core.neural.perceptron import one_epoch
 from playground_core.svm import textbook as svm
 from playground_core.trees.recursive import cart_splits, id3_splits
+from playground_core.trees.recursive_c45 import C45
 
 _BY_LEVELS = "splits all the nodes of a level at once"
 
@@ -32,6 +33,7 @@ FASTER_FORMS: dict[Callable[..., object], str] = {
     k_nearest: "handles many points at once and skips rows that are too far away",
     cart_splits: _BY_LEVELS,
     id3_splits: _BY_LEVELS,
+    C45.grow: _BY_LEVELS,
     random_forest: "grows many trees at once",
     boost: "scores all of a feature’s thresholds in one pass",
     lloyd: "runs several starts at once",

@@ -8,6 +8,7 @@ from playground_core.trees.fast import categories
 from playground_core.trees.fast.splitters import Candidates, Splitter
 from playground_core.trees.fast.thresholds import Level, midpoints
 from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.recursive_c45 import AVERAGE_SLACK
 from playground_core.validation.checks import Floats, Ints
 
 
@@ -17,7 +18,6 @@ class C45Splitter(Splitter):
     A numeric feature's threshold is chosen by gain alone, and its gain is then penalised.
     """
 
-    AVERAGE_SLACK = 1e-3
     scores_the_gain = False
 
     def candidates(
@@ -77,7 +77,7 @@ class C45Splitter(Splitter):
     def final_scores(self, matrix: FeatureMatrix, level: Level, found: Candidates) -> Floats:
         gain = found.score - self.penalty(level, found)
         average = self.average_gain(matrix, level, found)
-        eligible = (gain > level.tie) & (gain >= average - self.AVERAGE_SLACK)
+        eligible = (gain > level.tie) & (gain >= average - AVERAGE_SLACK)
         ratio = np.full(gain.shape, -np.inf)
         return np.divide(gain, found.split_information, out=ratio, where=eligible)
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from playground_core.ensembles import (
@@ -18,13 +18,16 @@ from playground_core.ensembles.boosting import boost
 from playground_core.ensembles.forest import average, random_forest
 from playground_core.numerics.surface import decision_surface, grid_points, response
 from playground_core.trees import (
+    C45Classifier,
     DecisionTreeClassifier,
     DecisionTreeRegressor,
     ID3Classifier,
+    recursive_c45,
     tree_nodes,
 )
 from playground_core.trees.fast import categories, splitters, thresholds
 from playground_core.trees.fast.growth import FeatureDraw
+from playground_core.trees.pruning import pessimistic_errors
 from playground_core.trees.recursive import cart_splits, grow, id3_splits, leaf_of, prune
 from playground_core.trees.tree import Stop
 from playground_core.validation.checks import make_rng
@@ -49,13 +52,16 @@ def outline(tree):
         return len(tree.y)
     threshold = tree.split.threshold
     asked = tree.split.feature, threshold and round(threshold, 9)
-    return *asked, [outline(child) for child in tree.children]
+    return *asked, [outline(child) for child in tree.children if len(child.y)]
 
 
 def outline_of_nodes(nodes, at=0):
     node = nodes[at]
     if node.is_leaf:
         return node.n_rows
+    if node.is_bypassed:
+        (kept,) = (child for child in node.children if not nodes[child].is_pruned_away)
+        return outline_of_nodes(nodes, kept)
     # The estimators also keep a branch for a category that no row at the node has.
     below = [outline_of_nodes(nodes, child) for child in node.children if nodes[child].n_rows]
     return node.feature, node.threshold and round(node.threshold, 9), below
@@ -99,6 +105,34 @@ def test_cart_is_the_recursive_tree(criterion, data, depth, n_classes):
 def test_id3_is_the_recursive_tree(table, depth):
     tree = grow(*table, id3_splits, SCORES["entropy"], depth or np.inf)
     assert_same_tree(ID3Classifier(max_depth=depth).fit(*table), tree, table[0])
+
+
+def mistakes(y):
+    return len(y) - np.unique(y, return_counts=True)[1].max(initial=0)
+
+
+def recursive_c45_tree(X, y, min_leaf, confidence, depth=np.inf):
+    def errors(y):
+        return pessimistic_errors(len(y), mistakes(y), confidence) if len(y) else 0
+
+    c45 = recursive_c45.C45([sorted(set(column)) for column in X.T], len(y), len(set(y)), min_leaf)
+    collapsed = prune(c45.grow(X, y, depth), mistakes)
+    return recursive_c45.prune(collapsed, X, y, errors) if confidence else collapsed
+
+
+@quick
+@given(
+    seeds,
+    st.sampled_from([mixed, noisy]),
+    st.sampled_from([(12, 2), (40, 3), (90, 2)]),
+    st.sampled_from([1, 2, 4]),
+    st.sampled_from([None, 0.05, 0.25]),
+)
+@example(0, mixed, (40, 3), 2, 0.25)  # It raises a branch.
+def test_c45_is_the_recursive_tree(seed, make, size, min_leaf, confidence):
+    X, y = make(seed, *size)
+    model = C45Classifier(min_samples_leaf=min_leaf, confidence=confidence).fit(X, y)
+    assert_same_tree(model, recursive_c45_tree(X, y, min_leaf, confidence), X)
 
 
 @quick

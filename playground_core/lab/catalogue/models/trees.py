@@ -22,7 +22,7 @@ from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.numerics.surface import response
-from playground_core.trees import recursive
+from playground_core.trees import recursive, recursive_c45
 from playground_core.trees.fast.growth import MAX_TERMS
 from playground_core.trees.pruning import pessimistic_errors
 from playground_core.validation.checks import Floats
@@ -211,6 +211,12 @@ def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
     return recursive.grow, recursive.cart_splits, *_SCORES[model.criterion], recursive.prune
 
 
+def _c45_code(model: Any) -> tuple[Callable[..., object], ...]:
+    c45 = recursive_c45.C45
+    pruning = (recursive_c45.prune, pessimistic_errors) if model.confidence else (recursive.prune,)
+    return c45.grow, c45.choose, recursive_c45.gain_ratio, *pruning
+
+
 def _memory_of_parts(rows: int, classes: int) -> int:
     """Missing values can split each row into many weighted parts, up to a fixed limit."""
     return 56 * min(rows**2 // 4 * (1 + classes), MAX_TERMS)
@@ -294,10 +300,10 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
-        code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
-        code_note="This is an outline of C4.5. The code that runs also penalises a numeric feature "
-        "for its many thresholds, skips splits with less than average gain, may replace a node by "
-        "its largest branch, and sends a row with a missing value down every branch.",
+        code=_c45_code,
+        code_note="A feature’s candidate is its split with the highest information gain. A numeric "
+        "feature’s gain is lowered by log₂(thresholds tried) / rows. The code shown is for a table "
+        "with no missing values; the app sends a row with a missing value down every branch.",
         inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
     ),
     _tree(

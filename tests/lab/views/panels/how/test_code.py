@@ -24,8 +24,8 @@ from tests.experiments import for_entries
 from tests.lab.app import App
 
 MAX_LINES, MAX_FUNCTION_LINES = 70, 35
-# The panel says one of these when the app does not run the code exactly as it is shown.
-DISCLOSURES = "The app runs a faster form of this code", "This is an outline of C4.5"
+# The panel says this when the app does not run the code exactly as it is shown.
+DISCLOSURE = "The app runs a faster form of this code"
 
 
 def names_from_fast(function):
@@ -69,7 +69,7 @@ def check_code(link):
     for function in functions:
         assert len(inspect.getsourcelines(function)[0]) <= MAX_FUNCTION_LINES, function
         assert not names_from_fast(function), function
-        assert function.__code__ in called or any(s in app.markup for s in DISCLOSURES), function
+        assert function.__code__ in called or DISCLOSURE in app.markup, function
     if has_trace(app.fit.entry.estimator):
         statements = {
             stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
@@ -94,6 +94,7 @@ def test_every_model_shows_its_source_and_every_frame_marks_real_lines(entry):
         "/classify?model=svm&model.kernel=linear",
         "/classify?model=mixed-nb&data=weather",
         "/classify?model=tree&model.criterion=gain_ratio&model.ccp_alpha=0.1",
+        "/classify?model=c45&model.pruning=cost-complexity&model.ccp_alpha=0.1",
         "/classify?model=svm&data=blobs&data.centers=3",
     ],
 )
@@ -107,7 +108,7 @@ def test_code_that_uses_a_fast_module_is_detected():
 
 
 def test_a_model_that_runs_its_code_as_shown_mentions_no_faster_form():
-    assert DISCLOSURES[0] not in App("/classify?model=qda&data.n_samples=40&panel=code").markup
+    assert DISCLOSURE not in App("/classify?model=qda&data.n_samples=40&panel=code").markup
 
 
 def test_a_stage_ends_at_a_blank_line_a_label_or_a_dedent():
