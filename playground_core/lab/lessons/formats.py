@@ -62,6 +62,9 @@ def from_content(content: Any, id: str = "") -> Lesson:
     steps = tuple(_step(step, f"Step {n}", version) for n, step in enumerate(listed, 1))
     # A lesson that states no version gets today's defaults, but may name controls of any time.
     steps = tuple(_showing_renamed(step, content.get("version", 1)) for step in steps)
+    if version < VERSION:
+        # Links to its steps hold a digest of the file as that release wrote it.
+        id = id or digest(_as_toml(content).encode())
     made = partial(Lesson, title=headings["title"], summary=headings["summary"], cover=cover)
     written = write_file(made("", steps=steps)).encode()
     if len(written) > MAX_BYTES:
@@ -124,15 +127,18 @@ def _showing_renamed(step: LessonStep, version: int) -> LessonStep:
 
 
 def write_file(lesson: Lesson) -> str:
-    def lines(table: Content, spell: Callable[[str], str] = str) -> str:
-        return "".join(f"{spell(key)} = {_toml(value)}\n" for key, value in table.items())
+    return _as_toml(content_of(lesson))
 
-    content = content_of(lesson)
-    steps = content.pop("steps")
+
+def _as_toml(content: Content) -> str:
+    def lines(table: Content, spell: Callable[[str], str] = str) -> str:
+        own = (key for key in table if not isinstance(table[key], list | dict))
+        return "".join(f"{spell(key)} = {_toml(table[key])}\n" for key in own)
+
     parts = [lines(content)]
-    for step in steps:
-        settings = step.pop("settings")
-        parts += [f"[[steps]]\n{lines(step)}", f"[steps.settings]\n{lines(settings, _toml)}"]
+    for step in content["steps"]:
+        settings = lines(step.get("settings", {}), _toml)
+        parts += [f"[[steps]]\n{lines(step)}", f"[steps.settings]\n{settings}"]
     return "\n".join(parts)
 
 

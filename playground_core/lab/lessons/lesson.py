@@ -38,7 +38,7 @@ class LessonStep:
 
 @dataclass(frozen=True)
 class Lesson:
-    # A built-in lesson's name, or else a digest of the content.
+    # A built-in lesson's name, or else a digest of the content as it was stored.
     id: str
     title: str
     summary: str

@@ -15,8 +15,8 @@ from playground_core.lab.state.state import State, Work
 _converter = make_converter()
 _converter.register_unstructure_hook(Recipe, lambda recipe: [recipe.page, recipe.texts])
 _converter.register_structure_hook(Recipe, lambda given, _: Recipe.read(*given)[0])
-_converter.register_unstructure_hook(Lesson, formats.content_of)
-_converter.register_structure_hook(Lesson, lambda given, _: formats.from_content(given))
+_converter.register_unstructure_hook(Lesson, lambda lesson: [formats.content_of(lesson), lesson.id])
+_converter.register_structure_hook(Lesson, lambda given, _: formats.from_content(*given))
 
 
 def write_backup(state: State) -> dict[str, Any]:

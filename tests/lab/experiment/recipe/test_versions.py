@@ -10,6 +10,7 @@ from playground_core import Experiment
 from playground_core.lab.experiment.recipe.link import read_link
 from playground_core.lab.experiment.recipe.migration import RETIRED_KEYS
 from playground_core.lab.lessons import formats
+from playground_core.lab.state.backup import read_backup, write_backup
 from tests.lab.app import App
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
@@ -103,7 +104,20 @@ def test_a_lesson_of_version_2_shows_the_controls_that_it_showed():
         assert recipe["prep.scaling"] == step["prep.scaling"]
     # Thursday was the last day, and Friday the first.
     assert lesson.recipe(3)["model.starts"] == (2, 0, 5, 1)
-    assert formats.read_file(formats.write_file(lesson).encode()) == lesson
+    saved_again = formats.read_file(formats.write_file(lesson).encode())
+    assert formats.content_of(saved_again) == formats.content_of(lesson)
+
+
+def test_a_link_to_a_step_of_a_lesson_of_version_2_finds_it():
+    held = json.loads((FIXTURES / "version-2/lesson.json").read_text("utf-8"))
+    from_file = App("/lessons").upload(
+        "mine.toml", (FIXTURES / "version-2/lesson.toml").read_bytes()
+    )
+    for app in App(held["link"]), from_file:
+        app.state = read_backup(write_backup(app.state))
+        lesson, number = app.open(held["step link"]).state.step
+        assert (lesson, number, app.alerts) == (app.state.work.received, 2, "")
+        assert lesson.steps[1].text in app.text
 
 
 def test_a_lesson_with_no_version_gets_todays_defaults_and_may_name_an_old_label():
