@@ -19,7 +19,6 @@ from playground_core.trees.explain.nodes import (
     tree_nodes,
     tree_rules,
 )
-from playground_core.trees.explain.pruning_curve import pruning_curve
 from playground_core.trees.fast.surface import tree_surface
 from playground_core.validation.checks import Array, Floats
 

@@ -10,7 +10,7 @@ from playground_core.base import clone
 from playground_core.explanation.trace import steps_to_keep
 from playground_core.resources import progress
 from playground_core.trees import missing_values, pruning
-from playground_core.trees.base import PRUNINGS, Growth, TreeModel, shuffled_by_class
+from playground_core.trees.base import PRUNINGS, Growth, TreeModel
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
 from playground_core.validation import checks
@@ -26,7 +26,6 @@ _MAX_POINTS = 40
 class PruningCurve:
     """Points from no pruning to the strongest. Errors are rates, or mean squared errors."""
 
-    kind: str
     # The parameter's values or, for reduced-error pruning, the number of cuts made.
     strengths: list[Any]
     n_leaves: Ints
@@ -34,32 +33,24 @@ class PruningCurve:
     validation_error: Floats
     # Where the validation error comes from, in words.
     validation_name: str
-    # The point with the least validation error, and of those the smallest tree.
-    best: int
-    # `model.set_params(**{kind: best_value})` gives that tree.
-    best_value: Any
     # Each fold's rows, and for each point the leaves' values for all of those, fold after fold.
     held_out: list[Ints]
     answers: list[Floats]
 
 
 def pruning_curve(
-    model: TreeModel, X: Any, y: Any, kind: str, folds: int | Sequence[tuple[Ints, Ints]] = 5
+    model: TreeModel, X: Any, y: Any, kind: str, folds: Sequence[tuple[Ints, Ints]]
 ) -> PruningCurve:
     """`kind` names the parameter; all others stay as they are. X and y are the training rows.
 
-    `folds` is their number, or the rows to fit on and to hold out for each.
+    `folds` gives the rows to fit on and to hold out. Reduced-error pruning holds out its own.
     """
     kinds = [name for name in PRUNINGS if name in model.get_params()]
     checks.check_choice("kind", kind, kinds)
     matrix, targets = model.encode_with_targets(X, y)
     if kind == "validation_fraction":
         return _reduced_error_curve(model, matrix, targets)
-    if matrix.n_rows < 2:
-        raise Refusal("Cross-validation needs at least two rows.")
 
-    if isinstance(folds, int):
-        folds = _dealt(shuffled_by_class(targets, model.random_state or 0), folds)
     settings = model.pruning_strengths()
     growth = model.growth_.pruned_before(kind, matrix, targets, settings)
     growing, strengths = growth.growing_rows(matrix, targets), _strengths(growth.tree, kind)
@@ -82,20 +73,9 @@ def pruning_curve(
     truth = targets[:, np.concatenate(held_out)]
     validation_error = np.array([pruning.row_errors(values, truth).mean() for values in answers])
 
-    least = np.flatnonzero(validation_error <= validation_error.min() * (1 + pruning.ROUNDING))
-    best = int(least[n_leaves[least].argmin()])
     name = f"cross-validation in {len(folds)} folds"
     errors = training_error, validation_error
-    return PruningCurve(
-        kind, strengths, n_leaves, *errors, name, best, strengths[best], held_out, answers
-    )
-
-
-def _dealt(order: Ints, count: int) -> list[tuple[Ints, Ints]]:
-    checks.check_number("folds", count, 2, integer=True)
-    count = min(count, len(order))
-    parts = [np.sort(order[fold::count]) for fold in range(count)]
-    return [(np.setdiff1d(order, part), part) for part in parts]
+    return PruningCurve(strengths, n_leaves, *errors, name, held_out, answers)
 
 
 def _errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> Floats:
@@ -175,14 +155,11 @@ def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Float
     counts = sorted(set(counts))
     trees = [tree.cut((made + further)[:count]) for count in counts]
     return PruningCurve(
-        kind,
         counts,
         np.array([len(tree.leaves) for tree in trees]),
         np.array([_errors(tree, *growing).mean() for tree in trees]),
         np.array([_errors(tree, *validation).mean() for tree in trees]),
         f"{held_out.sum()} held-out training rows",
-        counts.index(len(made)),
-        model.validation_fraction,
         [np.flatnonzero(held_out)],
         [missing_values.answers(tree, validation[0]) for tree in trees],
     )

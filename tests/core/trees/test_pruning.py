@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn import tree as reference
 
 from playground_core.base import clone
+from playground_core.model_selection import KFold
 from playground_core.resources import progress
 from playground_core.trees import (
     C45Classifier,
@@ -14,12 +15,10 @@ from playground_core.trees import (
     DecisionTreeRegressor,
     ID3Classifier,
     held_out_rows,
-    pruning_curve,
     rows_through,
     tree_nodes,
 )
-from playground_core.trees.base import shuffled_by_class
-from playground_core.trees.inputs import one_hot
+from playground_core.trees.explain.pruning_curve import pruning_curve
 from tests.tree_cases import NAMES, XOR, mixed, noisy, seeds
 
 # Upper points of the normal distribution.
@@ -172,13 +171,17 @@ def test_pessimistic_pruning_equals_the_recursive_procedure():
     assert raised > 5
 
 
+def halves(y):
+    return list(KFold(2).split(y))
+
+
 @pytest.mark.parametrize("kind", ["ccp_alpha", "node_cost", "confidence"])
 @pytest.mark.parametrize("model", [DecisionTreeClassifier(), C45Classifier()], ids=repr)
 def test_each_point_of_a_curve_is_a_real_cross_validated_fit(model, kind):
     X, y = mixed(4, 90, 3)
     model = clone(model).fit(X, y)
-    curve = pruning_curve(model, X, y, kind, folds=2)
-    half = np.isin(np.arange(90), shuffled_by_class(one_hot(y, 3), 0)[::2])
+    curve = pruning_curve(model, X, y, kind, halves(y))
+    half = np.isin(np.arange(90), halves(y)[0][0])
     assert len(set(curve.n_leaves)) > 1
     for index, strength in enumerate(curve.strengths):
         twin = clone(model).set_params(**{kind: strength})
@@ -186,8 +189,6 @@ def test_each_point_of_a_curve_is_a_real_cross_validated_fit(model, kind):
         assert 1 - twin.score(X, y) == pytest.approx(curve.training_error[index])
         right = [twin.fit(X[rows], y[rows]).score(X[~rows], y[~rows]) for rows in (half, ~half)]
         assert 1 - np.mean(right) == pytest.approx(curve.validation_error[index])
-    assert curve.validation_error[curve.best] == curve.validation_error.min()
-    assert curve.best_value == curve.strengths[curve.best]
 
 
 @pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
@@ -195,29 +196,27 @@ def test_each_point_of_a_curve_is_a_real_cross_validated_fit(model, kind):
 def test_the_reduced_error_curve_is_lowest_where_the_pruning_stops(kind, share):
     X, y = noisy(0, 300, 2 if kind is DecisionTreeClassifier else 0)
     model = kind(validation_fraction=share, random_state=0).fit(X, y)
-    curve = pruning_curve(model, X, y, "validation_fraction")
-    model.set_params(validation_fraction=curve.best_value).fit(X, y)
+    curve = pruning_curve(model, X, y, "validation_fraction", [])
+    model.set_params(validation_fraction=share or 0.3).fit(X, y)
     error = ((model.predict(X) - y)[held_out_rows(model)] ** 2).mean()
-    assert curve.n_leaves[curve.best] == model.get_n_leaves()
-    assert [curve.validation_error[curve.best], curve.validation_error.min()] == pytest.approx(
-        [error, error]
-    )
+    at = curve.n_leaves.tolist().index(model.get_n_leaves())
+    assert [curve.validation_error[at], curve.validation_error.min()] == pytest.approx([error] * 2)
     assert (curve.training_error[0], curve.n_leaves[-1]) == (0, 1)
 
 
 def test_a_curve_for_a_tree_with_nothing_to_cut():
     model = DecisionTreeClassifier(min_gain=0).fit(*XOR)
-    assert pruning_curve(model, *XOR, "ccp_alpha").n_leaves.tolist() == [1]
+    assert pruning_curve(model, *XOR, "ccp_alpha", halves(XOR[1])).n_leaves.tolist() == [1]
 
 
 def test_regression_has_no_pessimistic_curve():
     with pytest.raises(ValueError, match="kind must be one of"):
-        pruning_curve(DecisionTreeRegressor().fit(*XOR), *XOR, "confidence")
+        pruning_curve(DecisionTreeRegressor().fit(*XOR), *XOR, "confidence", [])
 
 
 def test_a_curve_that_runs_out_of_time_is_refused_and_leaves_the_model_alone():
     X, y = noisy(0)
     model = C45Classifier().fit(X, y)
     with progress.watch(seconds=-1), pytest.raises(ValueError, match="Time ran out"):
-        pruning_curve(model, X, y, "ccp_alpha")
+        pruning_curve(model, X, y, "ccp_alpha", halves(y))
     assert model.converged_

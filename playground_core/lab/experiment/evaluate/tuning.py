@@ -114,15 +114,11 @@ def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
 
 def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, list[Estimate]]:
     """The pruning curve, and the estimate for each tree from the largest to the smallest."""
-    dataset, split = fit.dataset, fit.dataset.split
-    folds: int | list[tuple[Ints, Ints]]
-    if split.is_row_by_row and split.n_folds and split.n_repeats(dataset.train) == 1:
-        folds = split.n_folds
-    else:
-        folds = [
-            (np.searchsorted(dataset.train, fold.train), np.searchsorted(dataset.train, fold.test))
-            for fold in dataset.folds()
-        ]
+    dataset = fit.dataset
+    folds = [
+        (np.searchsorted(dataset.train, fold.train), np.searchsorted(dataset.train, fold.test))
+        for fold in (dataset.folds() if kind != "validation_fraction" else ())
+    ]
     curve = pruning_curve(fit.model, fit.X_train, fit.y_train, kind, folds)
     sizes = [len(rows) for rows in curve.held_out]
     rows = dataset.train[np.concatenate(curve.held_out)]

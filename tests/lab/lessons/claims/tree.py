@@ -6,6 +6,9 @@ import numpy as np
 from pytest import approx  # noqa: PT013
 
 from playground_core import ensembles, trees
+from playground_core.lab.experiment.evaluate.tuning import by_pruning
+from playground_core.lab.experiment.recipe.link import write_link
+from tests.lab.app import App
 from tests.lab.lessons.claims.checks import Run, checks_for, never_falls, raggedness
 
 DEPTH, ALPHA, TREES = "model.max_depth", "model.ccp_alpha", "model.n_estimators"
@@ -159,11 +162,12 @@ def pruning_helps_until_nothing_is_left(step):
 
 
 def validation_chooses_the_size(step):
-    curve = trees.pruning_curve(step.model, *step.rows, "ccp_alpha")
+    curve = by_pruning(step.scoring, step.fit, "ccp_alpha")[0]
     assert never_falls(curve.training_error)
     assert curve.n_leaves[curve.training_error.argmin()] == leaves(step)
-    assert curve.validation_error[curve.best] < curve.validation_error[[0, -1]].min() - 0.05
-    best = curve.n_leaves[curve.best]
+    assert curve.validation_error.min() < curve.validation_error[[0, -1]].min() - 0.05
+    best = curve.n_leaves[np.isclose(curve.validation_error, curve.validation_error.min())].min()
+    assert f"{best} leaves give the lowest validation error" in App(write_link(step.recipe)).text
     runs = (step.tries(ALPHA, alpha) for alpha in step.control(ALPHA).stops())
     on_the_star = [run for run in runs if leaves(run) == best]
     assert on_the_star

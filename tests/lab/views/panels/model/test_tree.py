@@ -10,6 +10,7 @@ import pytest
 
 from playground_core import trees
 from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.experiment.evaluate.cross_validation import cross_validate
 from playground_core.lab.views.blocks import Player, TreeDrawing
 from tests import tables
 from tests.lab.app import App
@@ -163,6 +164,15 @@ def test_prune_names_its_method_and_draws_only_the_top_of_what_was_cut():
     app = App("/classify?model=tree&model.max_depth=none&model.ccp_alpha=0.1&panel=prune")
     assert "The curve shows cost-complexity pruning." in app.text
     assert all(box["isCut"] == (box["place"].count("/") == 2) for box in app.trees[0])
+
+
+@pytest.mark.parametrize("data", ["data.n_samples=100", "data.n_samples=1000&split.random_state=3"])
+def test_the_pruning_curve_agrees_with_cross_validation(data):
+    app = App(f"/classify?model=tree&model.max_depth=none&{data}&panel=prune")
+    curve = app.traces("pruning")["validation"]
+    outcomes = cross_validate(app.context.recipe, app.dataset).outcomes
+    wrong = np.concatenate([fold.truth != fold.predicted for fold in outcomes])
+    assert curve["y"][np.argmax(curve["x"])] == pytest.approx(wrong.mean())
 
 
 def frames_of(link):
