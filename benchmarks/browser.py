@@ -7,8 +7,8 @@ import sys
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.changes import CASES
-from benchmarks.serving import STREAMLIT, chromium, serve
+from benchmarks.support.changes import CASES
+from benchmarks.support.serving import STREAMLIT, chromium, serve
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.recipe.link import read_link
 
@@ -17,7 +17,7 @@ ROUNDS, WARM_UP = 3, 1
 MAX_RATIO = 1.5
 FIRST_ROUNDS = 7
 MAX_FIRST_RATIOS = {"cold": 1.3, "warm": 1.0}
-BARE = (*STREAMLIT, "benchmarks/bare_page.py")
+BARE = (*STREAMLIT, "benchmarks/support/bare_page.py")
 
 # Both pages are timed alike: from the input event until the frame after the plot's marks change.
 _TIMED = """async ([change, marks]) => {

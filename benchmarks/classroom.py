@@ -9,10 +9,10 @@ from contextlib import AsyncExitStack
 
 import numpy as np
 
-from benchmarks import made_tables
-from benchmarks.changes import CASES
-from benchmarks.serving import STREAMLIT, Server, released, serve
-from benchmarks.visitor import FLAGS, GRACE_SECONDS, Visitor, visiting
+from benchmarks.support import made_tables
+from benchmarks.support.changes import CASES
+from benchmarks.support.serving import STREAMLIT, Server, released, serve
+from benchmarks.support.visitor import FLAGS, GRACE_SECONDS, Visitor, visiting
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.recipe.link import write_link
 from playground_core.lab.lessons import all_lessons

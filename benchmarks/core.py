@@ -18,7 +18,7 @@ import sklearn
 from sklearn import neighbors, pipeline, preprocessing
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.core_cases import (
+from benchmarks.support.core_cases import (
     JOBS,
     MAIN,
     OTHERS,

@@ -13,7 +13,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import made_tables
+from benchmarks.support import made_tables
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.views.screens import DOWNLOADS
 from playground_core.validation.refusal import Refusal

@@ -12,8 +12,8 @@ import numpy as np
 import openpyxl
 
 from benchmarks.classroom import APP
-from benchmarks.serving import Server, serve
-from benchmarks.visitor import GRACE_SECONDS, visiting
+from benchmarks.support.serving import Server, serve
+from benchmarks.support.visitor import GRACE_SECONDS, visiting
 
 ROWS = "data=saddle&data.n_samples=5000&split.test_size=0"
 FOREST = "classify?data.n_samples=5000&model=forest"

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page
 
-from benchmarks.serving import SETTLED, Server, chromium, free_port, serve
+from benchmarks.support.serving import SETTLED, Server, chromium, free_port, serve
 
 VISITORS = 8
 _PICTURE = '() => document.querySelector(".pg-chart[data-name=main] image")?.href.baseVal'

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator, default_rng
 
-from benchmarks import simulated_tables as tables
+from benchmarks.support import simulated_tables as tables
 from playground_core import Experiment
 from playground_core.lab.catalogue.metrics import Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset

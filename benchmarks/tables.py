@@ -16,9 +16,9 @@ from sklearn import compose, ensemble, pipeline, preprocessing, tree
 from threadpoolctl import threadpool_limits
 
 import playground_core
-from benchmarks import made_tables
 from benchmarks.core import SECONDS, print_table, timed, versions
-from benchmarks.made_tables import mixed
+from benchmarks.support import made_tables
+from benchmarks.support.made_tables import mixed
 
 TABLES: dict[str, Callable[[], tuple[pd.DataFrame, str]]] = {
     "Passengers": made_tables.passengers,

@@ -40,7 +40,7 @@ def catch_up(
             state, visit.halted = apply(state, events.GoTo(page), visit.tables), None
         visit.state, visit.script = state, script
         sent = [event for event in sent if event.number > state.last_event]
-        stopped = [event.work for event in sent if isinstance(event, events.Stop)]
+        stopped = [event.work for event in sent if isinstance(event, events.StopWork)]
         if visit.halted and events.Continue in map(type, sent):
             visit.waiting[f"again {sent[-1].number}"] = visit.halted
         for arrival in uploads.take(visit, dropped):
@@ -52,7 +52,7 @@ def catch_up(
                 with progress(SlowWork(label_of(event), id)):
                     _announce(visit, event, progress)
                     visit.state = state = apply(state, event, visit.tables)
-                visit.halted = visit.halted if isinstance(event, events.Stop) else None
+                visit.halted = visit.halted if isinstance(event, events.StopWork) else None
             visit.waiting.pop(id, None)
         halted = [visit.halted.file] if isinstance(visit.halted, events.Arrival) else []
         visit.tables.keep_only([*state.files, *filter(None, halted)])

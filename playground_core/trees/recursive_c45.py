@@ -21,7 +21,7 @@ AVERAGE_SLACK = 1e-3
 Errors = Callable[[Array], float]
 
 
-class Candidate(NamedTuple):
+class BestSplit(NamedTuple):
     """A feature's best split at a node, and the targets in each branch that has rows."""
 
     split: NodeSplit
@@ -56,7 +56,7 @@ class C45:
         below = [self.grow(*part, depth - 1) for part in parts]
         return Subtree(y, best, tuple(below))
 
-    def candidate(self, X: Array, y: Array, j: int) -> Candidate | None:
+    def candidate(self, X: Array, y: Array, j: int) -> BestSplit | None:
         """Feature j's split with the highest information gain."""
         if is_text := isinstance(self.values[j][0], str):
             splits = [NodeSplit(j, groups=tuple(zip(self.values[j])))]
@@ -71,7 +71,7 @@ class C45:
         for split in splits:
             parts = [y[rows] for rows in split.branches(X) if rows.any()]
             if sum(len(part) >= least for part in parts) >= 2:
-                allowed.append(Candidate(split, gain(entropy, y, parts), parts))
+                allowed.append(BestSplit(split, gain(entropy, y, parts), parts))
         if not allowed:
             return None
 
@@ -80,7 +80,7 @@ class C45:
         net = best.gain - np.log2(len(allowed)) / len(y)
         return best._replace(gain=net) if is_text or net > ROUNDING else None
 
-    def choose(self, found: list[Candidate]) -> NodeSplit | None:
+    def choose(self, found: list[BestSplit]) -> NodeSplit | None:
         """The best gain ratio, among gains that reach the average."""
         # A column such as an ID would inflate the average.
         gains = [c.gain for c in found if not self.is_id(c.split.feature)]
@@ -96,14 +96,14 @@ class C45:
         return many[j] and not all(many)
 
 
-def gain_ratio(candidate: Candidate) -> float:
+def gain_ratio(candidate: BestSplit) -> float:
     """The gain, over the entropy of the branches' sizes."""
     sizes = np.array([len(part) for part in candidate.parts])
     p = sizes / sizes.sum()
     return candidate.gain / -(p * np.log2(p)).sum()
 
 
-def first_best(found: list[Candidate], score: Callable[[Candidate], float]) -> Candidate:
+def first_best(found: list[BestSplit], score: Callable[[BestSplit], float]) -> BestSplit:
     top = max(map(score, found))
     return next(one for one in found if score(one) >= top - ROUNDING)
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.serving import CHROMIUM, chromium, serve
+from benchmarks.support.serving import CHROMIUM, chromium, serve
 from tests.browser.user import User
 
 # The last is Streamlit's notice of an event that crossed a full run. The outbox sends it again.

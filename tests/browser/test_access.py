@@ -5,11 +5,11 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import ROOT
+from benchmarks.support.serving import ROOT
 from playground_core.lab.experiment.recipe.link import write_link
 from playground_core.lab.lessons import all_lessons
 from tests import tables
-from tests.browser.test_lecture import key
+from tests.browser.teaching.test_lecture import key
 from tests.browser.test_legibility import PHONE
 from tests.browser.user import MAIN
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.serving import SETTLED
+from benchmarks.support.serving import SETTLED
 
 MAIN = '.pg-chart[data-name="main"]'
 expect.set_options(timeout=30_000)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from benchmarks.serving import ROOT
+from benchmarks.support.serving import ROOT
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="No npm on PATH.")

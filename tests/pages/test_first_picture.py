@@ -8,8 +8,8 @@ import plotly
 import psutil
 import pytest
 
-from benchmarks.serving import ROOT, serve
-from benchmarks.visitor import visiting
+from benchmarks.support.serving import ROOT, serve
+from benchmarks.support.visitor import visiting
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="It reads the server's loaded libraries.")

@@ -81,7 +81,7 @@ def test_a_new_k_sends_neither_the_points_nor_the_unchanged_controls():
 
 
 def test_opening_a_file_can_be_stopped_and_continued():
-    app, stop = opened("classify"), {"action": "stop", "work": "file 1"}
+    app, stop = opened("classify"), {"action": "stop-work", "work": "file 1"}
     app.file_uploader[0].set_value(("birds.csv", tables.hostile().encode(), "text/csv"))
     assert sent(mail(app, stop), "progress")[-1]["label"] == "Opening the file was stopped."
     assert "data=upload" not in sent(app, "head")[0]["query"]
@@ -90,7 +90,7 @@ def test_opening_a_file_can_be_stopped_and_continued():
 
 
 def test_a_change_that_is_stopped_is_not_made_until_it_is_continued():
-    stopped = {"set": {"model": "tree"}}, {"action": "stop", "work": "1"}
+    stopped = {"set": {"model": "tree"}}, {"action": "stop-work", "work": "1"}
     app = mail(opened("classify"), *stopped)
     assert "model=knn" in sent(app, "head")[0]["query"]
     assert "model=tree" in sent(mail(app, *stopped, {"action": "continue"}), "head")[0]["query"]

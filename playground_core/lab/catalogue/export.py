@@ -41,7 +41,7 @@ class SklearnEquivalent:
     imports: Sequence[str] = ()
 
 
-class Written(str):
+class SourceCode(str):
     """A parameter value that is written into a script as code, with no quotes."""
 
     __repr__ = str.__str__

@@ -1,9 +1,10 @@
-"""Click-through lessons. Each built-in one is a TOML file in `course/`."""
+"""Click-through lessons. Each built-in one is a TOML file in a folder of `course/`."""
 
 import tomllib
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from playground_core.lab.lessons.formats import from_content
 from playground_core.lab.lessons.lesson import Lesson as Lesson
@@ -22,11 +23,17 @@ COURSE = {
 }
 
 
+def course_files() -> dict[str, Traversable]:
+    """Each built-in lesson's file, by its id."""
+    parts = (part for part in (files(__package__) / "course").iterdir() if part.is_dir())
+    return {file.name.removesuffix(".toml"): file for part in parts for file in part.iterdir()}
+
+
 @cache
 def all_lessons() -> dict[str, Lesson]:
-    folder = files(__package__) / "course"
+    found = course_files()
     return {
-        id: from_content(tomllib.loads((folder / f"{id}.toml").read_text("utf-8")), id)
+        id: from_content(tomllib.loads(found[id].read_text("utf-8")), id)
         for ids in COURSE.values()
         for id in ids
     }

@@ -128,7 +128,7 @@ def _reveal(state: State, event: Event, tables: Tables) -> State:
 
 _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Event: lambda state, event, tables: state,
-    events.Stop: lambda state, event, tables: replace(
+    events.StopWork: lambda state, event, tables: replace(
         state, stopped=(*state.stopped, event.work)[-_MAX_STOPPED:]
     ),
     events.Continue: lambda state, event, tables: replace(state, stopped=()),
@@ -213,7 +213,7 @@ _PASSIVE = (
     events.UsePlainCharts,
     events.Complete,
     events.Search,
-    events.Stop,
+    events.StopWork,
     events.Continue,
     events.AddGifFrame,
     events.DropGifFrames,

@@ -320,7 +320,7 @@ class Download(Event):
     site: str = ""
 
 
-class Stop(Event):
+class StopWork(Event):
     """Stops the slow work with this id. It stays stopped until `Continue`."""
 
     work: str

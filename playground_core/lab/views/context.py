@@ -226,7 +226,7 @@ class FitContext(Context):
         return self.dataset.judged
 
     @cached_property
-    def remembered(self) -> dict[str, Any]:
+    def per_screen(self) -> dict[str, Any]:
         """A place for what many views ask about, which lasts for one drawing of the screen."""
         return {}
 

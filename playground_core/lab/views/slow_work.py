@@ -15,7 +15,7 @@ Preview = Callable[[], Iterable[Block]]
 
 @dataclass(frozen=True)
 class SlowWork:
-    """`id` names the work in a `Stop` event. Work without one has no Stop button."""
+    """`id` names the work in a `StopWork` event. Work without one has no Stop button."""
 
     label: str
     id: str = ""

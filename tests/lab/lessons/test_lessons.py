@@ -1,7 +1,6 @@
 """Every lesson opens, fits its column, and says only what the real fit bears out."""
 
 import re
-from importlib.resources import files
 
 import pytest
 
@@ -97,10 +96,8 @@ def test_an_address_that_names_no_step_finds_nothing(address):
 
 
 def test_every_lesson_file_has_one_place_in_the_course():
-    names = [
-        file.name for file in (files(lessons) / "course").iterdir() if file.name.endswith(".toml")
-    ]
-    assert sorted(names) == sorted(f"{id}.toml" for ids in lessons.COURSE.values() for id in ids)
+    in_course = [id for ids in lessons.COURSE.values() for id in ids]
+    assert sorted(lessons.course_files()) == sorted(in_course)
 
 
 def test_a_link_that_names_only_a_step_opens_its_picture():

@@ -1,13 +1,12 @@
 """Writing a lesson in the app, passing it on, and opening one that can't be trusted."""
 
 import tomllib
-from importlib.resources import files
 
 import numpy as np
 import pytest
 
 from playground_core.lab.catalogue.packing import pack
-from playground_core.lab.lessons import all_lessons, formats
+from playground_core.lab.lessons import all_lessons, course_files, formats
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
@@ -59,8 +58,7 @@ def test_it_opens_like_a_built_in_lesson(way):
 
 def test_the_file_is_versioned_and_in_the_built_in_format():
     content = tomllib.loads(written().download("Save lesson"))
-    built_in = files("playground_core.lab.lessons") / "course"
-    raw = (built_in / "xor.toml").read_bytes()
+    raw = course_files()["xor"].read_bytes()
     usual = tomllib.loads(raw.decode())
     assert content.keys() == usual.keys() | {"format", "version"}
     assert content["steps"][0].keys() == usual["steps"][0].keys()

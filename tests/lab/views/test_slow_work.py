@@ -64,7 +64,7 @@ def previews(seen, label):
 
 def stopped(link, label, count):
     app, seen = watching(link, label, count)
-    return app.do(events.Stop(seen[-1][0].id))
+    return app.do(events.StopWork(seen[-1][0].id))
 
 
 def models_in(blocks):

@@ -41,7 +41,7 @@ export function showProgress(/** @type {Bar | null} */ bar) {
   barMeter.hidden = Boolean(bar.isStopped);
   barButton.hidden = !bar.work && !bar.isStopped;
   barButton.textContent = bar.isStopped ? "Continue" : "Stop";
-  barButton.onclick = () => post(bar.isStopped ? { action: "continue" } : { action: "stop", work: bar.work });
+  barButton.onclick = () => post(bar.isStopped ? { action: "continue" } : { action: "stop-work", work: bar.work });
   barSlot = bar.slot ?? "";
   placeBar();
 }

@@ -10,7 +10,7 @@ from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider, count_slider
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
-from playground_core.lab.catalogue.export import Export, SklearnEquivalent, Written
+from playground_core.lab.catalogue.export import Export, SklearnEquivalent, SourceCode
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.linear import SplineRegressor
 from playground_core.preprocessing.splines import b_splines
@@ -31,7 +31,7 @@ def _splines_equivalent(params: Params) -> SklearnEquivalent:
             "    remainder=MinMaxScaler(),  # A feature with two values needs no curve.\n)"
         )
         imports += ["compose.make_column_transformer", "preprocessing.MinMaxScaler"]
-    steps = Written(splines), Written(f"Ridge(alpha={params['alpha']}, solver='svd')")
+    steps = SourceCode(splines), SourceCode(f"Ridge(alpha={params['alpha']}, solver='svd')")
     return SklearnEquivalent("pipeline.make_pipeline", {}, arguments=steps, imports=imports)
 
 
@@ -40,7 +40,7 @@ def _has_equal_knots(case: Case) -> bool:
 
 
 def _process_equivalent(params: Params) -> SklearnEquivalent:
-    kernel = Written(f"{params['signal_variance']} * RBF({params['length_scale']})")
+    kernel = SourceCode(f"{params['signal_variance']} * RBF({params['length_scale']})")
     return SklearnEquivalent(
         "gaussian_process.GaussianProcessRegressor",
         {"kernel": kernel, "optimizer": None} | {k: params[k] for k in ("alpha", "normalize_y")},

@@ -23,7 +23,7 @@ from playground_core.lab.catalogue.export import (
     Export,
     Replaced,
     SklearnEquivalent,
-    Written,
+    SourceCode,
     sklearn_equivalent,
 )
 from playground_core.lab.catalogue.inputs import Inputs, hessian_memory
@@ -106,7 +106,7 @@ def _logistic_equivalent(params: Params) -> SklearnEquivalent | None:
         return None
     penalty = params["penalty"]
     C = params["C"] if penalty else math.inf
-    alpha = Written(f"1 / {C}") if penalty else 0
+    alpha = SourceCode(f"1 / {C}") if penalty else 0
     same = {
         "class_weight": params["class_weight"],
         "tol": 1e-8,

@@ -25,7 +25,7 @@ from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import (
     Export,
     SklearnEquivalent,
-    Written,
+    SourceCode,
     sklearn_equivalent,
 )
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
@@ -190,7 +190,7 @@ def _network_equivalent(path: str) -> Callable[[Params], SklearnEquivalent | Non
         # Our defaults are scikit-learn's, so these need no mention.
         usual = neural.MLPRegressor(weights_init=params["weights_init"]).get_params()
         same = {name: value for name, value in params.items() if value != usual[name]}
-        same["batch_size"] = same["batch_size"] or Written("len(y[train])")
+        same["batch_size"] = same["batch_size"] or SourceCode("len(y[train])")
         if not same.pop("scale_target", False):
             return SklearnEquivalent(path, same)
         scaler = {"transformer": "preprocessing.StandardScaler"}

@@ -23,7 +23,7 @@ _MARGINS = (0.06, 0.15, 0.4, 1)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ClassScores:
     """For each row, the number that a classifier decides by."""
 
     column: Column
@@ -76,7 +76,7 @@ def _predicted_against_actual(fit: Fit) -> RowPlot:
     return _regression(fit, actual, predicted, (*span, *span), diagonal, about)
 
 
-def _evidence(fit: Fit, threshold: float | None) -> Evidence:
+def _evidence(fit: Fit, threshold: float | None) -> ClassScores:
     dataset, answers = fit.dataset, fit.responses
     is_share = fit.entry.gives_probabilities or fit.entry.gives_only_classes
     noun = "Predicted probability of" if fit.entry.gives_probabilities else "Score for"
@@ -93,7 +93,7 @@ def _evidence(fit: Fit, threshold: float | None) -> Evidence:
         values, name = scores[np.arange(len(dataset)), dataset.truth], "the actual class"
         threshold = None
     ends = np.array([0, 1]) if is_share else np.append(values, threshold or 0)
-    return Evidence(Column(f"{noun} {name}", values), _padded(ends, 0.03), threshold)
+    return ClassScores(Column(f"{noun} {name}", values), _padded(ends, 0.03), threshold)
 
 
 def _classified(fit: Fit, plot: RowPlot, threshold: float | None, is_weighed: bool) -> RowPlot:

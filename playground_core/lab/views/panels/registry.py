@@ -282,9 +282,9 @@ SCORE_PANELS = {
 
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
-    if "tabs" not in context.remembered:
-        context.remembered["tabs"] = _tabs(context)
-    return context.remembered["tabs"]
+    if "tabs" not in context.per_screen:
+        context.per_screen["tabs"] = _tabs(context)
+    return context.per_screen["tabs"]
 
 
 def _tabs(context: FitContext) -> dict[str, tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.made_tables import mixed
+from benchmarks.support.made_tables import mixed
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment.evaluate import cross_validation
 from playground_core.lab.experiment.evaluate.cross_validation import (

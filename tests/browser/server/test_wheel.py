@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from benchmarks.serving import ROOT
+from benchmarks.support.serving import ROOT
 
 
 def test_the_wheels_command_starts_the_themed_app_from_anywhere(visit, cold_server, tmp_path):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.serving import STREAMLIT, serve
+from benchmarks.support.serving import STREAMLIT, serve
 from playground_core.lab.experiment.recipe.settings import POINTS
 from tests import tables
 from tests.browser.user import MAIN, Network, User

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import TimeoutError, expect
 
-from benchmarks.serving import ROOT
+from benchmarks.support.serving import ROOT
 from tests.browser.user import Network, User
 
 FRONTEND = ROOT / "pages/ui/frontend"

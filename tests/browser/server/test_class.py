@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from benchmarks.serving import serve
-from benchmarks.visitor import visiting
+from benchmarks.support.serving import serve
+from benchmarks.support.visitor import visiting
 from playground_core.lab.state.state import PAGES
 
 

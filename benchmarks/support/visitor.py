@@ -14,7 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.typing import Subprotocol
 
-from benchmarks.serving import Server
+from benchmarks.support.serving import Server
 
 # With these flags a server accepts our uploads, and frees a visitor's memory soon after they leave.
 GRACE_SECONDS = 3

@@ -1,8 +1,7 @@
 """The network's picture: its layers are chosen, a unit is clicked, and it moves as it trains."""
 
-from pathlib import Path
+from tests.browser.test_legibility import FAULTS as LEGIBILITY
 
-LEGIBILITY = Path(__file__).with_name("legibility.js").read_text("utf-8")
 DRAWING = ".pg-networkdrawing"
 
 

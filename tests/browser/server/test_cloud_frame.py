@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.serving import SETTLED
+from benchmarks.support.serving import SETTLED
 
 HOST_PAGE = """<!doctype html>
 <iframe style="position: fixed; inset: 0; width: 100%; height: 100%; border: 0"

@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import STREAMLIT
+from benchmarks.support.serving import STREAMLIT
 from tests.browser.user import User
 
 TABLE = {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"length,kind\n1,a\n2,a\n3,b\n4,b\n"}

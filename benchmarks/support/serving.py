@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 FIRST_RELEASE = "3b2a3fd"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
