@@ -87,7 +87,7 @@ def test_every_kind_of_pruning_reaches_its_best(model, kind):
 
 
 @pytest.mark.parametrize(
-    ("model", "data"), [("tree", "moons"), ("id3", "iris"), ("c45", "penguins")]
+    ("model", "data"), [("tree", "circles"), ("id3", "iris"), ("c45", "penguins")]
 )
 def test_the_best_may_be_the_whole_tree_and_is_then_still_the_best(model, data):
     app = App(
