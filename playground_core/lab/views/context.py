@@ -88,8 +88,8 @@ class Context:
         """The part of the feature space that is plotted, or None for text."""
         if dataset.is_text:
             return None
-        window = self.recipe["view.zoom"] or self.state.frame or frame(dataset)
-        return Scene(dataset, window, held_values(dataset, self.recipe["slice"] or ()))
+        window = self.recipe.get("view.zoom") or self.state.frame or frame(dataset)
+        return Scene(dataset, window, held_values(dataset, self.recipe.get("slice") or ()))
 
     def fit_of(self, recipe: Recipe, dataset: Dataset) -> Fit:
         key = fit_key(recipe, dataset)

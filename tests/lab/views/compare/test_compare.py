@@ -13,6 +13,7 @@ from tests.lab.app import App
         "task=regress",
         "task=cluster",
         "task=regress&data=saddle",
+        "task=regress&data=tips&data.x=total_bill&data.y=smoker&data.extra=",
         "data=loans",
         "data=spam&m1=logistic&m2=bernoulli-nb",
     ],
