@@ -61,6 +61,6 @@ class Export:
     equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
     # What the fitted model chose for itself. `equivalent` gets these among its parameters.
     learnt: Callable[[Any], Params] = lambda model: {}
-    # Why scikit-learn can't repeat this fitted model, or "" if it can.
-    why_no_equivalent: Callable[[Any], str] = lambda model: ""
+    # Why scikit-learn can't repeat this model, fitted to this y, or "" if it can.
+    why_no_equivalent: Callable[[Any, Any], str] = lambda model, y: ""
     caveats: tuple[Caveat, ...] = ()

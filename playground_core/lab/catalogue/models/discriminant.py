@@ -5,6 +5,8 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
+
 from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
 from playground_core.lab.catalogue import scales, straight
@@ -14,6 +16,7 @@ from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
+from playground_core.validation.checks import Array
 
 REGULARISATION = fraction_slider(
     "model.reg_param",
@@ -22,6 +25,15 @@ REGULARISATION = fraction_slider(
     AUTO,
     automatic=scales.regularisation,
 )
+
+
+def _why_no_qda(model: Any, y: Array) -> str:
+    needed = max(model.n_features_in_, 2)
+    if np.unique(y, return_counts=True)[1].min() < needed:
+        return f"scikit-learn's QDA needs at least {needed:,} training rows of each class here."
+    if model.gaussians_.is_singular:
+        return "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
+    return ""
 
 
 def _equivalent(name: str, params: Params, **more: Any) -> SklearnEquivalent | None:
@@ -83,11 +95,7 @@ ENTRIES = (
         export=Export(
             # By default it refuses any variance below 0.0001, whatever the units.
             equivalent=partial(_equivalent, "QuadraticDiscriminantAnalysis", tol=0.0),
-            why_no_equivalent=lambda model: (
-                "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
-                if model.gaussians_.is_singular
-                else ""
-            ),
+            why_no_equivalent=_why_no_qda,
         ),
     ),
 )

@@ -231,7 +231,7 @@ ADABOOST = Entry(
                 lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
             ),
         ),
-        why_no_equivalent=lambda model: (
+        why_no_equivalent=lambda model, y: (
             "scikit-learn refuses a first tree that is no better than a guess. Raise Max depth."
             if not model.estimator_weights_[0]
             else ""

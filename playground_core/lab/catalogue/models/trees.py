@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import trees
+from playground_core.base import clone
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat
@@ -157,11 +158,19 @@ ROUNDING = Caveat(
     "scikit-learn's trees round values to 7 digits, which can move a row across a threshold",
     lambda case: _merge_as_float32(case) or _lies_on_a_cut(case),
 )
+
+
 # Within one column, scikit-learn too takes the lowest of tied thresholds.
-TIES = Caveat(
-    "scikit-learn breaks ties between equally good splits at random",
-    lambda case: case.model.n_features_in_ > 1,
-)
+def _splits_may_tie(case: Case) -> bool:
+    """With one feature, a tie between thresholds shows as another fit on the mirrored rows."""
+    if case.model.n_features_in_ > 1:
+        return True
+    rows = np.asarray(case.X_train, dtype=float)
+    mirrored = clone(case.model).fit(-rows, case.y_train)
+    return not np.allclose(response(mirrored, -rows), response(case.model, rows), 1e-9, 0)
+
+
+TIES = Caveat("scikit-learn breaks ties between equally good splits differently", _splits_may_tie)
 
 
 def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:

@@ -133,7 +133,7 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
             return "scikit-learn's naive Bayes can't take a category that only test rows have."
     elif fit.entry.inputs.kind == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
         return "scikit-learn's trees can't split on categories. Use only columns of numbers."
-    return fit.entry.export.why_no_equivalent(fit.model)
+    return fit.entry.export.why_no_equivalent(fit.model, fit.y_train)
 
 
 def _make_data(code: Script, recipe: Recipe) -> None:

@@ -17,6 +17,7 @@ from playground_core.lab.experiment.export.script import (
     OURS,
     SKLEARN,
     needs_data_file,
+    sklearn_obstacle,
     write_script,
 )
 from playground_core.lab.experiment.fit.fitting import fit_model
@@ -43,6 +44,7 @@ SHOP = uploaded(shop())
 CAVEAT = "# The scores can differ"
 BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
 # With every tenth, some test row lies halfway between two training rows.
+TIED_THRESHOLDS = typed({"x": [1, 2, 3, 4], "class": list("abba")}) | {"model.max_depth": 1}
 ON_A_CUT = typed({"x": np.arange(1, 41) / 10, "y": np.arange(40) ** 2}) | {"split.test_size": 0.3}
 NO_EQUIVALENT = ("mixed-nb", "id3", "c45", "gradient-descent")
 
@@ -218,6 +220,7 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
     ("entry", "settings", "reason"),
     [
         (CLASSIFY["knn"], {"data": "counts"}, "equally near"),
+        (CLASSIFY["tree"], TIED_THRESHOLDS, "equally good"),
         (CLASSIFY["gaussian-nb"], {"data": "age-salary"}, "smoothing"),
         (
             CLASSIFY["multinomial-nb"],
@@ -318,3 +321,15 @@ def test_script_ranks_by_log_odds_when_probabilities_round_to_one(positive, chec
     code = check(recipe, fit_model(recipe, dataset))
     assert "log-odds" in code
     assert CAVEAT not in code
+
+
+@pytest.mark.parametrize(("n_features", "n_rare"), [(1, 1), (3, 2)])
+def test_qda_has_no_script_for_a_class_too_small_for_scikit_learn(n_features, n_rare, check):
+    def fitted(count):
+        X = np.random.default_rng(0).normal(size=(n_features, 10 + count)).round(2)
+        columns = dict(zip("uvw", X, strict=False)) | {"class": list("a" * 10 + "b" * count)}
+        return run(CLASSIFY["qda"], typed(columns) | {"model.reg_param": 0.5})
+
+    assert check(*fitted(n_rare)) is None
+    assert f"at least {n_rare + 1} training rows" in sklearn_obstacle(*fitted(n_rare))
+    assert check(*fitted(n_rare + 1))
