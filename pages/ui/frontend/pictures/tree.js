@@ -39,7 +39,7 @@ function drawTree(root, isResized = false) {
   const usual = Math.max(smallest, 1);
   const roomy = Math.min(fitted(root.layout), ROOMY.scale * usual, (ROOMY.share * innerHeight) / root.layout.height);
   const scale = drawing.size === "whole" ? (root.scale ?? usual) : Math.max(roomy, smallest);
-  const svg = treeShape(drawing, frame, root.layout, root.family, "var(--st-background-color)");
+  const svg = treeShape(drawing, frame, root.layout, getComputedStyle(root).fontFamily, "var(--st-background-color)");
   const focused = pane.querySelector(":focus")?.dataset.place;
   pane.replaceChildren(svg);
   scaleTree(root, scale);
@@ -96,9 +96,9 @@ function buildTreePane(root) {
     root.room = root.clientWidth;
     requestAnimationFrame(() => drawTree(root, true));
   });
-  Object.assign(root, { pane, sizes, room: root.clientWidth, family: getComputedStyle(root).fontFamily });
+  Object.assign(root, { pane, sizes, room: root.clientWidth });
   // The text was measured in a fallback font if the page's font had not loaded yet.
-  document.fonts.load(`700 1em ${root.family}`).then(() => drawTree(root));
+  if (root.isConnected) document.fonts.load(`700 1em ${getComputedStyle(root).fontFamily}`).then(() => drawTree(root));
 }
 
 /** Shows a frame of an animation, or the fitted tree if there is no frame. */
