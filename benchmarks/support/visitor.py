@@ -77,6 +77,8 @@ class Visitor:
         for name, part in update.get("parts", {}).items():
             traces = part.get("figure", {}).get("data", ())
             self.parts[name] = [trace for trace in traces if isinstance(trace, str)]
+        if backup := update.get("head", {}).get("backup"):
+            self.slots["undo"] = backup["state"]["undo"]
         self.slots |= {name: slot["blocks"] for name, slot in update.get("slots", {}).items()}
 
     async def send(self, event: dict[str, Any]) -> float:

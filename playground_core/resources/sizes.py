@@ -21,7 +21,7 @@ def bytes_of(value: Any, shared: Collection[type] = (), met: list[Any] | None = 
         if isinstance(item, _SCALARS) or id(item) in seen:
             continue
         seen.add(id(item))
-        if isinstance(item, str | bytes):
+        if isinstance(item, (str, bytes)):
             total += len(item)
         elif isinstance(item, np.ndarray):
             # A view keeps all of its base.
@@ -31,11 +31,11 @@ def bytes_of(value: Any, shared: Collection[type] = (), met: list[Any] | None = 
                 total += item.nbytes
         elif isinstance(item, dict):
             waiting += item.values()
-        elif isinstance(item, list | tuple) and len(item) > 20 and _is_flat(item[0]):
+        elif isinstance(item, (list, tuple)) and len(item) > 20 and _is_flat(item[0]):
             # A figure's coordinates, or a column's texts: a sample stands for them all.
             sample = item[:: len(item) // 10]
-            total += len(item) * sum(bytes_of(one, shared) for one in sample) // len(sample)
-        elif isinstance(item, list | tuple | set | frozenset):
+            total += len(item) * bytes_of(sample, shared) // len(sample)
+        elif isinstance(item, (list, tuple, set, frozenset)):
             waiting += item
         elif item is not value and type(item) in shared:
             if met is not None:

@@ -212,6 +212,10 @@ class FitContext(Context):
         return Scoring.of(self.recipe, self.dataset)
 
     @cached_property
+    def fit_key(self) -> Hashable:
+        return fit_key(self.state.recipe, self.dataset)
+
+    @cached_property
     def score_key(self) -> str:
         """The score settings, to add to the cache key of any result that holds a score."""
         return self.state.recipe.key(*SCORE)
@@ -233,7 +237,7 @@ class FitContext(Context):
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""
         line = self.set_aside and self.recipe[WEIGHTS.key]
-        return self.cache.get(name, (fit_key(self.state.recipe, self.dataset), line, *key), make)
+        return self.cache.get(name, (self.fit_key, line, *key), make)
 
     def cached_with_progress(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -136,16 +137,15 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
     if dataset.split.by == "last":
         count = max(math.isqrt(len(distinct)), _MIN_UNITS)
         unit = unit * count // len(distinct)
-    rng = np.random.default_rng(0)
     # Many units are grouped into fewer batches, whose sums have the same variance.
-    weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
+    classes, unit = np.unique(outcome.truth), unit % count
+    weights, doubt = _random_weights(count, len(classes) if dataset.task == "classify" else 1)
     if has_prior := dataset.task == "classify" and scoring.metric.reads == "predicted":
         # A uniform prior adds fractional right and wrong rows, so 10 of 10 still has an interval.
-        classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
+        others = np.unique(dataset.truth)
         wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]
         blank = np.zeros(2 * len(classes))
         prior = Outcome(np.tile(classes, 2), np.concatenate([classes, wrong]), blank, blank)
-        doubt = rng.standard_gamma(1 / len(classes), (_DRAWS, len(prior)))
         outcome = Outcome.joined([outcome, prior])
         weights = np.hstack([weights, doubt * len(rows) / len(distinct)])
         unit = np.concatenate([unit, count + np.arange(len(prior))])
@@ -158,6 +158,14 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
         ends = score + _widening(count) * (ends - score)
     low, high = np.clip(ends, *scoring.metric.bounds)
     return min(float(low), score), max(float(high), score)
+
+
+@lru_cache(maxsize=4)
+def _random_weights(count: int, n_classes: int) -> tuple[Floats, Floats]:
+    """Each draw's weights for the units, and for the prior's right and wrong row of each class."""
+    rng = np.random.default_rng(0)
+    weights = rng.standard_exponential((_DRAWS, count))
+    return weights, rng.standard_gamma(1 / n_classes, (_DRAWS, 2 * n_classes))
 
 
 def _widening(count: int) -> float:

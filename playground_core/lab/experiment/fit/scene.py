@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -206,12 +207,21 @@ def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
     return held
 
 
-def frame(dataset: Dataset, curve_margin: float = 0.2) -> Window:
+_frames: WeakKeyDictionary[Dataset, Window] = WeakKeyDictionary()
+
+
+def frame(dataset: Dataset) -> Window:
     """The window that shows every row, and the source's own window if that suits them."""
+    if dataset not in _frames:
+        # A curve runs well past the data, so that extrapolation shows.
+        _frames[dataset] = frame_with_margin(dataset, 0.2)
+    return _frames[dataset]
+
+
+def frame_with_margin(dataset: Dataset, curve_margin: float) -> Window:
     columns = plotted_columns(dataset)
     if dataset.is_on_a_line:
         return *_span(columns[0], 0.12), *LINE_SPAN
-    # A curve runs well past the data, so that extrapolation shows.
     margin = curve_margin if len(dataset.axes) == 1 else 0.06
     own = np.array([_span(column, margin) for column in columns])
     if dataset.given and len(dataset.axes) == 2:

@@ -1,9 +1,8 @@
 """Which settings a page has, given its source and its models."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import chain
 from typing import Any
 
 from playground_core.lab.catalogue import FAMILIES, FIRST_MODEL, models_for
@@ -43,16 +42,30 @@ def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterat
     if page == "compare":
         yield table.TASK
     task = settings.get("task", page)
-    options = {id: source.label for id, source in sources_for(task).items()}
-    yield Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
+    yield _source_choice(task)
     source = SOURCES[settings["data"]]
-    defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
+    yield from _source_controls(task, source.id)
     models = _compared_controls(task, settings, first_visit) if page == "compare" else None
-    for control in chain(
-        _data_controls(task, source), models or _model_controls(task, settings), table.TEACHING
-    ):
+    yield from _with_defaults(task, source, models or _model_controls(task, settings))
+    yield from table.TEACHING
+
+
+def _with_defaults(task: str, source: Source, found: Iterable[Control]) -> Iterator[Control]:
+    defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
+    for control in found:
         has_own_default = control.key in defaults
         yield replace(control, default=defaults[control.key]) if has_own_default else control
+
+
+@cache
+def _source_choice(task: str) -> Choice:
+    options = {id: source.label for id, source in sources_for(task).items()}
+    return Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
+
+
+@cache
+def _source_controls(task: str, id: str) -> tuple[Control, ...]:
+    return tuple(_with_defaults(task, SOURCES[id], _data_controls(task, SOURCES[id])))
 
 
 def _data_controls(task: str, source: Source) -> Iterator[Control]:
@@ -121,6 +134,11 @@ def _for_an_upload(task: str, model: str) -> tuple[Control, ...]:
     return tuple(found)
 
 
+@cache
+def _folded_degree(idle: bool) -> Slider:
+    return replace(table.DEGREE, high=6, folded=True, idle=idle)
+
+
 def own_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
     """A model's hyperparameters, and the preprocessing that is chosen with it."""
     yield from _for_an_upload(entry.task, entry.id) if is_file else entry.controls
@@ -128,8 +146,7 @@ def own_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
         yield table.BINS
     elif entry.task != "cluster" and entry.inputs.kind != "counts" and entry.inputs.takes_powers:
         # The degree matters most to linear models, so for the others it is folded away.
-        folded = replace(table.DEGREE, high=6, folded=True, idle=entry.picture.has_impurity)
-        yield table.DEGREE if entry.is_straight else folded
+        yield table.DEGREE if entry.is_straight else _folded_degree(entry.picture.has_impurity)
         if entry.is_straight and entry.inputs.needs_scaling:
             yield table.TERMS
         if entry.is_straight and entry.task == "regress":

@@ -1,6 +1,5 @@
 """The checked settings of an experiment, as the rest of the core and the pages use them."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -66,7 +65,7 @@ class Recipe:
     def source_params(self) -> dict[str, Any]:
         return {control.name: self[control.key] for control in self.source.controls}
 
-    @property
+    @cached_property
     def entry(self) -> Entry:
         return models_for(self.task)[self["model"]]
 
@@ -102,7 +101,7 @@ class Recipe:
     def controls(self) -> dict[str, Control]:
         return {control.key: control for control in controls(self.page, self.settings)}
 
-    @property
+    @cached_property
     def own_controls(self) -> dict[str, Control]:
         """The model's hyperparameters, and the preprocessing that is chosen with it."""
         return {control.key: control for control in own_controls(self.entry, self.source.is_file)}
@@ -146,12 +145,12 @@ class Recipe:
         return {key: value for key, value in self.settings.items() if key.startswith(prefixes)}
 
     def key(self, *prefixes: str) -> str:
-        """Canonical JSON of the settings with those prefixes, for a cache."""
+        """The settings with those prefixes as one text, for a cache."""
         if "data" in prefixes and self.get("data.components"):  # They are found after scaling.
             prefixes = *prefixes, "prep.scaling", "prep.ddof"
         if prefixes not in self._keys:
             texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
-            self._keys[prefixes] = json.dumps([self.task, texts], sort_keys=True)
+            self._keys[prefixes] = repr([self.task, *sorted(texts.items())])
         return self._keys[prefixes]
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.scene import Scene, frame, positions
+from playground_core.lab.experiment.fit.scene import Scene, frame_with_margin, positions
 from playground_core.lab.figures.basics import line
 from playground_core.lab.figures.main_plot.overlays import curve_xs, within_reach
 from playground_core.lab.figures.main_plot.plot import slice_label
@@ -24,7 +24,7 @@ def category_lines(fit: Fit, scene: Scene, has_lines: bool = True) -> RowPlot:
     xs, codes = positions(dataset, fit)[:, order].T
     category = replace(category, values=np.rint(codes))
     shown = plotted_as(dataset, replace(number, values=xs))
-    curve = Scene(shown, frame(shown, curve_margin=0.06), scene.held)
+    curve = Scene(shown, frame_with_margin(shown, 0.06), scene.held)
     colours, lines = palette_places(category.categories or ()), []
     for code in category.distinct.astype(int) if has_lines else ():
         grid = np.column_stack(np.broadcast_arrays(curve_xs(curve), code))

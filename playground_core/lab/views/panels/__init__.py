@@ -41,7 +41,8 @@ _CALCULATIONS = {
 
 def open_id(context: FitContext, named: str | None = None) -> str:
     """The id of the open panel: the one that the link names, or else the usual first one."""
-    offered = [*on_offer(context), *(["share"] if not context.state.is_presenting else [])]
+    hidden = "share" if context.state.is_presenting else ""
+    offered = [id for ids in tabs(context).values() for id in ids if id != hidden]
     named = context.recipe["panel"] if named is None else named
     # An analyst asks first what the clusters are like.
     has_profile = context.dataset.distances is None and is_real_table(context.recipe, context.table)

@@ -9,7 +9,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.messages import to_message
 from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import PAUSE, Blocks, Player
-from playground_core.lab.views.context import FitContext, fit_key
+from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.play import play, steps
 
 _PLAYED = "own.played"
@@ -30,7 +30,7 @@ def panel(context: FitContext) -> Blocks:
 
 def _player(context: FitContext) -> Player:
     """The animation is made only once this fit is played, or if the link names a step."""
-    fit = digest(repr(fit_key(context.state.recipe, context.dataset)).encode())
+    fit = digest(repr(context.fit_key).encode())
     if context.state.choices.get(_PLAYED) != fit and not context.recipe[steps.STEP]:
         return Player((), 0, to_message(events.Change({_PLAYED: fit})))
     return play.player(context, play.packed_animation(context, play.TRAINING).frames)

@@ -25,5 +25,8 @@ def show_member(context: FitContext) -> Blocks:
     number, field = context.option(slider)
     diagram = context.cached("member", lambda: member_diagram(context.fit, number - 1), number)
     yield form(field if count > 1 else None)
-    yield tree.tree_drawing(diagram, "own.opened", tree.clicked(context, diagram, "own.opened"), ())
+    chosen = tree.clicked(context, diagram, "own.opened")
+    yield context.cached(
+        "tree", lambda: tree.tree_drawing(diagram, "own.opened", chosen, ()), number, chosen
+    )
     yield text.note(how_to_read(context.fit.model, number - 1))
