@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from playground_core.numerics.nearest import SLACK, first_duplicates, smallest
+from playground_core.numerics.nearest import SLACK, first_duplicates, smallest, sort_keys
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
@@ -27,7 +27,8 @@ class Query:
 
     `answer` maps distances and indices, shaped (points, neighbours), to a result per point. If
     `labels` are given, neighbours that share a label must give the answer that any one of them
-    gives alone, so long as they are on the same side of `radius`.
+    gives alone, so long as they are on the same side of `radius`. If `votes` are given, one for
+    each row, the answer must be the mean of the neighbours' votes.
     """
 
     rows: Floats
@@ -36,6 +37,7 @@ class Query:
     answer: Callable[[Floats, Ints], Array]
     labels: Ints | None = None
     radius: float = math.inf
+    votes: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -163,8 +165,14 @@ class _Painter:
         dx = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
         dy = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
         distances = self._distance(self._add_axes(dx, dy))
-        distances, indices = smallest(distances, k, rows[:, None], self.filler)
-        answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
+        if (votes := self.question.votes) is not None:
+            keys = sort_keys(distances.reshape(len(rows), -1, rows.shape[-1]), rows, self.filler)
+            is_neighbor = keys <= np.partition(keys, k - 1)[..., k - 1, None]
+            offered = votes.reshape(len(votes), -1).take(tiles.candidates, axis=0, mode="clip")
+            answers = (is_neighbor.astype(np.float64) @ offered).reshape(-1, *votes.shape[1:]) / k
+        else:
+            distances, indices = smallest(distances, k, rows[:, None], self.filler)
+            answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
         self._fill(tiles.down, tiles.across, shape, answers.reshape(-1, *shape, *answers.shape[1:]))
 
     def _add_axes(self, dx: Floats, dy: Floats) -> Floats:

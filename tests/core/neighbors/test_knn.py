@@ -145,10 +145,11 @@ def test_the_surface_equals_the_plain_prediction(metric, weights, classes, k):
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 @pytest.mark.parametrize(("across", "down"), [(1, 1), (1, 300), (121, 121)])
-def test_the_surface_breaks_ties_on_grid_lines_as_predict_does(metric, across, down):
+@pytest.mark.parametrize("k", [2, 40])
+def test_the_surface_breaks_ties_on_grid_lines_as_predict_does(metric, across, down, k):
     rng = np.random.default_rng(0)
     X, y = rng.integers(12, size=(300, 2)) / 10, rng.integers(3, size=300)
-    model = KNeighborsClassifier(2, metric=metric).fit(X, y)
+    model = KNeighborsClassifier(k, metric=metric).fit(X, y)
     assert_same_surface(model, np.arange(across) / 100, np.arange(down) / 100)
 
 
