@@ -134,6 +134,8 @@ class EM:
             covariances[:] = np.tensordot(weights, covariances, axes=1)
         if self.covariance_type == "spherical":
             covariances[:] = covariances.mean(axis=1, keepdims=True)
+        if covariances.ndim == 3:
+            covariances = matrix_without_noise(covariances)
         sd = np.sqrt(_diagonals(covariances))
         return Mixture(weights, without_noise(self.origin + means, sd), covariances)
 
@@ -142,7 +144,7 @@ class EM:
         d = self.shifted - mean[:, None]
         if self.covariance_type in ("diag", "spherical"):
             return d**2 @ shares + self.padding
-        return matrix_without_noise((d * shares) @ d.T + np.diag(self.padding))
+        return (d * shares) @ d.T + np.diag(self.padding)
 
 
 class MixtureRun(NamedTuple):
