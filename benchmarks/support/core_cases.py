@@ -101,6 +101,7 @@ OTHERS = (
     Case("Boosting, 100 stages", ensemble.GradientBoostingClassifier, SEED),
     Case("AdaBoost, 50 stumps", ensemble.AdaBoostClassifier, SEED),
     Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
+    Case("kNN, k = 50", neighbors.KNeighborsClassifier, {"n_neighbors": 50}),
     Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_sklearn=True),
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
     Case("Mixed naive Bayes", naive_bayes.GaussianNB, own_name="MixedNB"),
